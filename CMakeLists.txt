@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(driftgate VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Performance gates for libtorch and CUDA code, run by ctest")
+
+option(DRIFTGATE_BUILD_CASES "Build the shipped cases, which need libtorch" ${PROJECT_IS_TOP_LEVEL})
+option(DRIFTGATE_BUILD_TESTS "Build driftgate's own tests, which need Catch2" OFF)
+option(DRIFTGATE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(NOT multi_config AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wnon-virtual-dtor>")
+  enable_testing()
+else()
+  # A newer compiler's warnings in driftgate must not stop the user's build.
+  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+endif()
+
+add_subdirectory(harness)
+add_subdirectory(db)
+if(DRIFTGATE_BUILD_CASES)
+  add_subdirectory(cases)
+endif()
+if(DRIFTGATE_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(DRIFTGATE_INSTALL)
+  include(harness/cmake/Package.cmake)
+endif()

@@ -1,0 +1,91 @@
+// Single operators: libtorch's overhead on tiny tensors, and its kernels on realistic ones.
+
+#include <ATen/ATen.h>
+#include <driftgate/driftgate.h>
+
+using driftgate::Options;
+
+namespace {
+
+Options overhead() { return Options().labels({"overhead"}); }
+Options everywhere() { return Options().devices({"cpu", "cuda"}); }
+
+at::Tensor random(const driftgate::Bench& bench, at::IntArrayRef shape) {
+  return at::randn(shape, at::Device(bench.device()));
+}
+
+}  // namespace
+
+DRIFTGATE_CASE("dispatch/empty", overhead()) {
+  bench.run([] { return at::empty({4, 4}); });
+}
+
+DRIFTGATE_CASE("dispatch/view", overhead()) {
+  const auto x = at::randn({4, 4});
+  bench.run([&] { return x.view({16}); });
+}
+
+DRIFTGATE_CASE("dispatch/select", overhead()) {
+  const auto x = at::randn({4, 4});
+  bench.run([&] { return x.select(0, 1); });
+}
+
+DRIFTGATE_CASE("dispatch/clone", overhead()) {
+  const auto x = at::randn({4, 4});
+  bench.run([&] { return x.clone(); });
+}
+
+DRIFTGATE_CASE("pointwise/add", overhead()) {
+  const auto x = at::randn({4, 4});
+  bench.run([&] { return x + 1; });
+}
+
+DRIFTGATE_CASE("pointwise/mul_", overhead()) {
+  const auto x = at::empty({4, 4});
+  const auto y = at::randn({4, 4});
+  bench.reset([&] { x.fill_(1); });  // Left alone, the product would sink into slow denormals.
+  bench.run([&] { x.mul_(y); });
+}
+
+DRIFTGATE_CASE("reduction/sum", overhead()) {
+  const auto x = at::randn({4, 4});
+  bench.run([&] { return x.sum(); });
+}
+
+DRIFTGATE_CASE("pointwise/gelu", everywhere()) {
+  const auto x = random(bench, {256, 256});
+  bench.bytes(2 * x.nbytes());
+  bench.run([&] { return at::gelu(x); });
+}
+
+DRIFTGATE_CASE("linalg/mm", everywhere().axis("n", {16, 256})) {
+  const auto n = bench.axis("n");
+  const auto a = random(bench, {n, n});
+  const auto b = random(bench, {n, n});
+  bench.flops(2 * n * n * n);
+  bench.run([&] { return at::mm(a, b); });
+}
+
+DRIFTGATE_CASE("conv/3x3", everywhere()) {
+  const auto images = random(bench, {2, 16, 28, 28});
+  const auto weights = random(bench, {32, 16, 3, 3});
+  bench.items(images.size(0));
+  bench.run([&] { return at::conv2d(images, weights, {}, 1, 1); });
+}
+
+DRIFTGATE_CASE("attention/causal", everywhere()) {
+  const std::vector<std::int64_t> shape{1, 4, 64, 32};  // batch, heads, tokens, features
+  const auto query = random(bench, shape);
+  const auto key = random(bench, shape);
+  const auto value = random(bench, shape);
+  bench.items(shape[2]);
+  bench.run([&] {
+    return at::scaled_dot_product_attention(query, key, value, {}, 0, /*is_causal=*/true);
+  });
+}
+
+DRIFTGATE_CASE("norm/layer", everywhere()) {
+  const auto x = random(bench, {8, 256});
+  bench.bytes(2 * x.nbytes());
+  bench.run([&] { return at::layer_norm(x, {256}); });
+}

@@ -1,0 +1,16 @@
+find_package(SQLite3 3.35 REQUIRED)
+
+# A released migration never changes; a new one goes at the end.
+set(migration_literals "")
+foreach(migration 001_initial)
+  set(file "${CMAKE_CURRENT_SOURCE_DIR}/migrations/${migration}.sql")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  file(READ "${file}" sql)
+  string(APPEND migration_literals "R\"sql(${sql})sql\",")
+endforeach()
+configure_file(migrations.cpp.in migrations.cpp @ONLY)
+
+add_library(driftgate_db STATIC sqlite.cpp store.cpp "${CMAKE_CURRENT_BINARY_DIR}/migrations.cpp")
+target_include_directories(driftgate_db PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(driftgate_db SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
+target_link_libraries(driftgate_db PUBLIC driftgate_core PRIVATE ${SQLite3_LIBRARIES})

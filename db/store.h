@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "core/outcome.h"
+#include "core/revision.h"
+#include "db/sqlite.h"
+
+namespace driftgate::db {
+
+/// The history. It uses SQLite's rollback journal, so between writes the one file is all of it.
+/// Opening migrates an older file, and refuses a newer or a foreign one untouched.
+class Store {
+ public:
+  /// Creates the file and its folder if need be.
+  static Store open_or_create(const std::filesystem::path& file);
+  static Store open_existing(const std::filesystem::path& file);
+
+  /// Stores a run whole or not at all. `purpose` is "gate" or "refresh".
+  void add(const CaseOutcome& outcome, std::string_view purpose, const Revision& revision) const;
+
+  const Connection& connection() const { return connection_; }
+
+ private:
+  Store(const std::filesystem::path& file, bool create);
+
+  Connection connection_;
+};
+
+}  // namespace driftgate::db

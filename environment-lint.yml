@@ -1,0 +1,9 @@
+# What scripts/lint runs.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-format=22
+  - clang-tools=22
+  - clangxx=22
+  - shellcheck

@@ -1,0 +1,101 @@
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(Threads REQUIRED)
+find_path(DRIFTGATE_VALGRIND_INCLUDE_DIR valgrind/callgrind.h REQUIRED
+  DOC "The folder that holds valgrind/callgrind.h, from Valgrind's package")
+
+include(cmake/DriftgateAddCases.cmake)
+set_property(GLOBAL PROPERTY DRIFTGATE_ADAPTER_DIR "${CMAKE_CURRENT_SOURCE_DIR}/src")
+
+# The build tree is laid out like an installation, so the program finds its files the same way.
+get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+set(stage "${PROJECT_BINARY_DIR}/$<$<BOOL:${multi_config}>:$<CONFIG>/>")
+set(private_dir "lib/driftgate")
+
+# One folder of src/, and the only other parts that it may use.
+function(driftgate_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  list(TRANSFORM arg_SOURCES PREPEND "src/${name}/")
+  add_library(driftgate_${name} STATIC ${arg_SOURCES})
+  target_include_directories(driftgate_${name} PUBLIC src)
+  list(TRANSFORM arg_USES PREPEND "driftgate_")
+  target_link_libraries(driftgate_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# ---- What the judge and the workers share
+
+add_library(driftgate_shared OBJECT
+  src/core/channel.cpp src/core/protocol.cpp src/stats/estimators.cpp)
+target_include_directories(driftgate_shared PRIVATE src)
+target_link_libraries(driftgate_shared PRIVATE nlohmann_json::nlohmann_json)
+set_target_properties(driftgate_shared PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# ---- The judge
+
+driftgate_part(stats SOURCES interval.cpp)
+target_sources(driftgate_stats PRIVATE $<TARGET_OBJECTS:driftgate_shared>)
+driftgate_part(core USES stats
+  SOURCES file.cpp json.cpp machine_class.cpp measurement.cpp metric.cpp text.cpp)
+target_link_libraries(driftgate_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
+driftgate_part(gate USES core SOURCES compare.cpp limits.cpp rules.cpp)
+driftgate_part(profile USES core SOURCES breakdown.cpp callgrind.cpp names.cpp symbols.cpp)
+driftgate_part(baseline USES gate profile
+  SOURCES case_path.cpp folder.cpp project_file.cpp update.cpp)
+driftgate_part(runner USES baseline
+  SOURCES case_runner.cpp catalogue.cpp collector.cpp environment.cpp expectations.cpp git.cpp
+          host.cpp interrupt.cpp launcher.cpp machine_lock.cpp manifest.cpp process.cpp
+          worker_process.cpp)
+driftgate_part(history USES db SOURCES trend.cpp)
+driftgate_part(report USES baseline history
+  SOURCES ctest.cpp format.cpp outcome.cpp progress.cpp records.cpp refresh.cpp table.cpp trend.cpp)
+driftgate_part(cli USES report runner
+  SOURCES advice.cpp discover.cpp doctor.cpp project.cpp refresh.cpp run.cpp selection.cpp
+          status.cpp suite.cpp trend.cpp)
+target_compile_definitions(driftgate_cli PRIVATE DRIFTGATE_PRIVATE_DIR="../${private_dir}")
+
+add_executable(driftgate_judge src/cli/main.cpp)
+add_executable(driftgate::judge ALIAS driftgate_judge)
+target_link_libraries(driftgate_judge PRIVATE driftgate_cli CLI11::CLI11)
+target_compile_definitions(driftgate_judge PRIVATE DRIFTGATE_VERSION="${PROJECT_VERSION}")
+set_target_properties(driftgate_judge PROPERTIES
+  OUTPUT_NAME driftgate EXPORT_NAME judge RUNTIME_OUTPUT_DIRECTORY "${stage}bin"
+  INSTALL_RPATH "$ORIGIN/../${private_dir}")
+add_dependencies(driftgate_judge driftgate_shim)
+
+# ---- The workers
+
+add_library(driftgate_worker STATIC
+  $<TARGET_OBJECTS:driftgate_shared>
+  src/worker/case_run.cpp src/worker/description.cpp src/worker/execute.cpp src/worker/options.cpp
+  src/worker/probes.cpp src/worker/registry.cpp src/worker/replay.cpp src/worker/sampler.cpp
+  src/worker/serve.cpp src/worker/time_pass.cpp
+  src/worker/count/callgrind_counter.cpp src/worker/count/code_map.cpp
+  src/worker/count/count_pass.cpp src/worker/count/stepped_counter.cpp src/worker/count/stepper.cpp)
+add_library(driftgate::worker ALIAS driftgate_worker)
+target_include_directories(driftgate_worker
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
+target_include_directories(driftgate_worker SYSTEM PRIVATE "${DRIFTGATE_VALGRIND_INCLUDE_DIR}")
+target_compile_features(driftgate_worker PUBLIC cxx_std_20)
+target_link_libraries(driftgate_worker PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+set_target_properties(driftgate_worker PROPERTIES EXPORT_NAME worker POSITION_INDEPENDENT_CODE ON)
+
+add_library(driftgate_shim MODULE
+  src/worker/shim/allocator.cpp src/worker/shim/arena.cpp src/worker/shim/strings.cpp)
+target_include_directories(driftgate_shim PRIVATE src)
+# The compiler must not turn the shim's loops into calls of the functions that they implement.
+target_compile_options(driftgate_shim PRIVATE
+  -O2 -fno-builtin -fno-exceptions -fno-lto -fno-sanitize=all -U_FORTIFY_SOURCE
+  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+target_link_options(driftgate_shim PRIVATE LINKER:-Bsymbolic,-z,now,--as-needed)
+set_target_properties(driftgate_shim PROPERTIES
+  CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${stage}${private_dir}")
+
+add_executable(driftgate_selftest src/worker/selftest.cpp)
+_driftgate_make_worker(driftgate_selftest "")
+target_compile_options(driftgate_selftest PRIVATE -O2)
+set_target_properties(driftgate_selftest PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${stage}${private_dir}" INSTALL_RPATH "$ORIGIN")
+add_dependencies(driftgate_judge driftgate_selftest)

@@ -1,0 +1,138 @@
+# driftgate_add_cases(<target> SOURCES <file>... [NO_TORCH] [CUDA]
+#                     [LABELS <label>...] [WORKING_DIRECTORY <folder>])
+#
+# Adds an executable, and a CTest test for each case in it. ctest discovers the tests when it starts.
+#   NO_TORCH  Plain C++ or CUDA cases, without libtorch.
+#   CUDA      With NO_TORCH: link the CUDA runtime. A .cu source implies it.
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.25)
+
+# A macro, so that libtorch is found in the caller's scope: a CUDA build of it enables the CUDA
+# language, which CMake does not allow inside a function.
+macro(driftgate_add_cases)
+  if(NOT "${ARGV}" MATCHES "(^|;)NO_TORCH(;|$)" AND NOT TARGET torch)
+    find_package(Torch REQUIRED)
+  endif()
+  _driftgate_add_cases(${ARGV})
+endmacro()
+
+function(_driftgate_add_cases target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TORCH;CUDA" "WORKING_DIRECTORY" "SOURCES;LABELS")
+  if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT arg_SOURCES)
+    message(FATAL_ERROR "driftgate_add_cases(${target} ${ARGN}): the form is <target> SOURCES "
+      "<file>... [NO_TORCH] [CUDA] [LABELS <label>...] [WORKING_DIRECTORY <folder>]")
+  endif()
+
+  add_executable(${target} ${arg_SOURCES})
+  if(NOT arg_NO_TORCH AND TARGET torch_cuda)
+    set(adapters torch cuda)
+  elseif(NOT arg_NO_TORCH)
+    set(adapters torch)
+  elseif(arg_CUDA OR arg_SOURCES MATCHES "\\.cu(;|$)")
+    set(adapters cuda)
+  else()
+    set(adapters "")
+  endif()
+  if(CMAKE_CUDA_COMPILER_LOADED AND "cuda" IN_LIST adapters)
+    target_compile_features(${target} PRIVATE cuda_std_20)
+    set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+  endif()
+  _driftgate_make_worker(${target} "${adapters}")
+  add_dependencies(${target} driftgate::judge)
+
+  cmake_path(APPEND CMAKE_CURRENT_BINARY_DIR "${arg_WORKING_DIRECTORY}" OUTPUT_VARIABLE folder)
+  list(TRANSFORM arg_LABELS REPLACE "(.+)" "label=\\1\n")
+  list(JOIN arg_LABELS "" labels)
+  get_property(started GLOBAL PROPERTY DRIFTGATE_MANIFEST SET)
+  if(NOT started)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _driftgate_write_manifest)
+    _driftgate_write_judge_location()
+  endif()
+  set_property(GLOBAL APPEND_STRING PROPERTY DRIFTGATE_MANIFEST "target=${target}
+executable=$<TARGET_FILE:${target}>
+working_folder=${folder}
+${labels}")
+
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(script "${CMAKE_BINARY_DIR}/driftgate-files/${target}.cmake")
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/discover.cmake.in" "${script}" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+endfunction()
+
+# Gives an executable its main function. The adapters to libtorch and CUDA are compiled here, in
+# the user's project, because they must match the user's versions of both.
+function(_driftgate_make_worker target adapters)
+  get_property(adapter_dir GLOBAL PROPERTY DRIFTGATE_ADAPTER_DIR)
+  string(JOIN "_" library driftgate_main ${adapters})
+  if(NOT TARGET ${library})
+    set(framework nullptr)
+    set(open_gpu nullptr)
+    set(sources "")
+    if("cuda" IN_LIST adapters)
+      set(open_gpu open_plain_gpu)
+      list(APPEND sources worker/cuda/cuda_gpu.cpp)
+    endif()
+    if("torch" IN_LIST adapters)
+      set(framework torch_framework)
+      list(APPEND sources worker/torch/framework.cpp)
+    endif()
+    if(adapters STREQUAL "torch;cuda")
+      set(open_gpu open_torch_gpu)
+      list(APPEND sources worker/torch/torch_gpu.cpp)
+    endif()
+    list(TRANSFORM sources PREPEND "${adapter_dir}/")
+
+    file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/main.cpp.in" content)
+    string(CONFIGURE "${content}" content @ONLY)
+    set(main "${CMAKE_BINARY_DIR}/driftgate-files/${library}-$<CONFIG>.cpp")
+    file(GENERATE OUTPUT "${main}" CONTENT "${content}")
+
+    add_library(${library} STATIC "${main}" ${sources})
+    target_include_directories(${library} PRIVATE "${adapter_dir}")
+    target_link_libraries(${library} PRIVATE driftgate::worker)
+    _driftgate_link_adapters(${library} "${adapters}")
+    target_compile_definitions(${library} PRIVATE
+      "DRIFTGATE_TORCH_FLAVOUR=\"$<IF:$<IN_LIST:cuda,${adapters}>,cuda,cpu>\"")
+    set_target_properties(${library} PROPERTIES
+      POSITION_INDEPENDENT_CODE ON)
+  endif()
+  # The property, and not target_link_libraries, leaves the user free to use either of its forms.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${library} driftgate::worker)
+  _driftgate_link_adapters(${target} "${adapters}")
+endfunction()
+
+function(_driftgate_link_adapters target adapters)
+  if("torch" IN_LIST adapters)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES torch)
+  endif()
+  if("cuda" IN_LIST adapters)
+    if(NOT TARGET CUDA::cudart)
+      find_package(CUDAToolkit REQUIRED)
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES CUDA::cudart)
+  endif()
+endfunction()
+
+function(_driftgate_write_judge_location)
+  file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/driftgate-files/judge-$<LOWER_CASE:$<CONFIG>>.cmake"
+    CONTENT "set(driftgate_judge [==[$<TARGET_FILE:driftgate::judge>]==])
+set(driftgate_config [==[$<CONFIG>]==])
+")
+endfunction()
+
+# Tells the driftgate program what the build holds. Runs once, when all targets are known.
+function(_driftgate_write_manifest)
+  find_program(DRIFTGATE_VALGRIND valgrind DOC "Counts the instructions of large bodies")
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  get_property(targets GLOBAL PROPERTY DRIFTGATE_MANIFEST)
+  set(folder "${CMAKE_BINARY_DIR}/driftgate-files/manifests")
+  file(REMOVE_RECURSE "${folder}")
+  file(GENERATE OUTPUT "${folder}/$<CONFIG>.txt" CONTENT "source=${CMAKE_SOURCE_DIR}
+config=$<CONFIG>
+multi_config=$<BOOL:${multi_config}>
+valgrind=${DRIFTGATE_VALGRIND}
+${targets}")
+endfunction()
+
+cmake_policy(POP)

@@ -1,0 +1,37 @@
+# Install rules and the CPack archive. Both can be moved anywhere: the program's own libraries,
+# other than the system's, are installed beside it.
+
+include(CMakePackageConfigHelpers)
+set(harness "${PROJECT_SOURCE_DIR}/harness")
+set(package_dir "lib/cmake/driftgate")
+set(private_dir "lib/driftgate")
+
+install(TARGETS driftgate_judge EXPORT driftgateTargets RUNTIME_DEPENDENCY_SET libraries
+  RUNTIME DESTINATION bin)
+install(TARGETS driftgate_worker EXPORT driftgateTargets ARCHIVE DESTINATION "${private_dir}")
+install(TARGETS driftgate_shim driftgate_selftest DESTINATION "${private_dir}")
+install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${private_dir}"
+  POST_EXCLUDE_REGEXES "^(/usr)?/lib")
+install(DIRECTORY "${harness}/include/" TYPE INCLUDE)
+
+install(EXPORT driftgateTargets NAMESPACE driftgate:: DESTINATION "${package_dir}")
+configure_package_config_file("${harness}/cmake/driftgateConfig.cmake.in" driftgateConfig.cmake
+  INSTALL_DESTINATION "${package_dir}")
+write_basic_package_version_file(driftgateConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES
+  "${PROJECT_BINARY_DIR}/driftgateConfig.cmake" "${PROJECT_BINARY_DIR}/driftgateConfigVersion.cmake"
+  "${harness}/cmake/DriftgateAddCases.cmake" "${harness}/cmake/discover.cmake.in"
+  "${harness}/cmake/main.cpp.in"
+  DESTINATION "${package_dir}")
+install(FILES "${harness}/src/worker/backends.h" DESTINATION "${package_dir}/src/worker")
+install(DIRECTORY "${harness}/src/worker/torch" "${harness}/src/worker/cuda"
+  DESTINATION "${package_dir}/src/worker")
+install(FILES "${PROJECT_SOURCE_DIR}/README.md" TYPE DOC)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_FILE_NAME "driftgate-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+  include(CPack)
+endif()

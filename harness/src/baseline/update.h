@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "baseline/folder.h"
+#include "core/outcome.h"
+
+namespace driftgate::baseline {
+
+enum class Action : std::uint8_t {
+  Unchanged,
+  Added,
+  Replaced,
+  Refused,  ///< It moved, but another toolchain made the baseline.
+};
+
+/// What a refresh does with one metric of one test.
+struct Change {
+  std::string case_name;
+  MetricOutcome metric;
+  Action action = Action::Unchanged;
+};
+
+/// Changes to a baseline folder. They are collected first and written together, so a refresh that
+/// is interrupted while it measures changes nothing.
+class Update {
+ public:
+  Update(Folder folder, bool replace_toolchain)
+      : folder_(std::move(folder)), replace_toolchain_(replace_toolchain) {}
+
+  /// Takes the measurements of `outcome` that are new or have moved.
+  void adopt(const CaseOutcome& outcome);
+
+  /// Returns the number of files written.
+  std::size_t write() const;
+
+  const std::vector<Change>& changes() const { return changes_; }
+
+ private:
+  Action action_for(const MetricOutcome& metric, const Toolchain& toolchain) const;
+
+  Folder folder_;
+  bool replace_toolchain_;
+  std::vector<Change> changes_;
+  std::map<std::pair<std::string, std::string>, Baseline> pending_;  ///< By machine and case.
+};
+
+}  // namespace driftgate::baseline

@@ -1,0 +1,88 @@
+#include "cli/advice.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace driftgate::cli {
+namespace {
+
+std::string flag(std::string_view name, std::string_view value) {
+  return fmt::format(" --{}{}{}", name, value.starts_with('-') ? "=" : " ", shell_quote(value));
+}
+
+std::string command(std::string_view words, const Project& project) {
+  const auto& [manifest, settings] = project;
+  std::string out = fmt::format("{} {}{}", shell_quote(own_executable().string()), words,
+                                flag("build", manifest.build.string()));
+  if (manifest.multi_config) {
+    out += flag("config", manifest.config);
+  }
+  if (settings.baselines != manifest.source / kUsualBaselines) {
+    out += flag("baselines", settings.baselines.string());
+  }
+  if (settings.database != manifest.source / kUsualDatabase) {
+    out += flag("db", settings.database.string());
+  }
+  if (!settings.profile.empty()) {
+    out += flag("profile", settings.profile);
+  }
+  if (settings.timeout_seconds != runner::Settings().timeout_seconds) {
+    out += flag("timeout", fmt::to_string(settings.timeout_seconds));
+  }
+  return out;
+}
+
+/// Recording a metric that was not gated would start to gate it, for every case on this machine.
+std::string metrics_flag(const CaseOutcome& outcome, const runner::Settings& settings) {
+  const bool compared = std::ranges::any_of(
+      outcome.metrics, [](const MetricOutcome& one) { return one.verdict != Verdict::NotGated; });
+  std::vector<std::string_view> names;
+  for (const Metric* metric : settings.metrics) {
+    const auto found = std::ranges::find(outcome.metrics, metric->name, &MetricOutcome::metric);
+    if (found != outcome.metrics.end() && (found->verdict != Verdict::NotGated || !compared)) {
+      names.push_back(metric->name);
+    }
+  }
+  const auto applied = std::ranges::count_if(
+      outcome.metrics, [](const MetricOutcome& one) { return one.threshold.has_value(); });
+  const bool all = settings.metrics.size() == all_metrics().size() && std::ssize(names) == applied;
+  return all || names.empty() ? "" : flag("metrics", fmt::to_string(fmt::join(names, ",")));
+}
+
+std::string_view lead(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::NoBaseline:
+      return "To record the baseline";
+    case Verdict::Improved:
+    case Verdict::Stale:
+      return "If the body still does its work, lock the gain in";
+    default:
+      return "If the change is intended, accept it";
+  }
+}
+
+}  // namespace
+
+std::string refresh_command(const Project& project) { return command("baseline refresh", project); }
+
+std::string advice(const CaseOutcome& outcome, const Project& project) {
+  const std::string test =
+      flag("case", outcome.case_name) + metrics_flag(outcome, project.settings);
+  if (outcome.acceptable) {
+    const bool foreign = std::ranges::any_of(outcome.metrics, [&](const MetricOutcome& metric) {
+      return metric.baseline && metric.baseline_toolchain != outcome.toolchain;
+    });
+    return fmt::format("\n{}:\n  {}{}{}\n", lead(outcome.verdict), refresh_command(project), test,
+                       foreign ? " --replace-toolchain" : "");
+  }
+  if (outcome.verdict == Verdict::Error || outcome.verdict == Verdict::Regressed) {
+    return fmt::format("\nTo run it again:\n  {}{}\n", command("run", project), test);
+  }
+  return "";
+}
+
+}  // namespace driftgate::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "cli/options.h"
+#include "history/trend.h"
+
+/// Each command returns the program's exit status, or throws Error.
+namespace driftgate::cli {
+
+inline constexpr int kFailedStatus = 1;
+inline constexpr int kErrorStatus = 2;
+
+struct RunOptions {
+  Selection selection;
+  std::string worker;  ///< Only this executable's tests.
+  bool ctest = false;
+  bool list = false;
+};
+int run(const CommonOptions& common, const RunOptions& options);
+
+/// Writes the CTest script of each executable in the build.
+int discover(const CommonOptions& common);
+
+struct RefreshOptions {
+  Selection selection;
+  bool replace_toolchain = false;
+  bool new_machine = false;
+};
+int refresh(const CommonOptions& common, const RefreshOptions& options);
+
+struct StatusOptions {
+  Selection selection;
+  bool check = false;
+};
+int status(const CommonOptions& common, const StatusOptions& options);
+
+int trend(const CommonOptions& common, const history::TrendQuery& query);
+
+int doctor(const CommonOptions& common);
+
+}  // namespace driftgate::cli

@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "cli/project.h"
+#include "core/file.h"
+#include "report/ctest.h"
+#include "runner/catalogue.h"
+
+namespace driftgate::cli {
+namespace {
+
+/// All that the scripts are made from.
+std::string inputs_of(const runner::Manifest& manifest) {
+  std::string stamp = fmt::format("{} {}\n{}", own_executable().string(),
+                                  runner::file_stamp(own_executable()), read_file(manifest.file));
+  for (const runner::Target& target : manifest.targets) {
+    stamp += runner::file_stamp(target.executable) + "\n";
+  }
+  return stamp;
+}
+
+std::vector<report::CTestTest> tests_of(const runner::Listed& listed,
+                                        const runner::Manifest& manifest) {
+  const runner::Target& target = *listed.target;
+  if (!listed.failure.empty()) {
+    std::vector<std::string> labels = target.labels;
+    labels.emplace_back("driftgate");
+    const bool built = std::filesystem::exists(target.executable);
+    return {report::failing_test(target.name + (built ? "_NOT_LISTED" : "_NOT_BUILT"),
+                                 listed.failure, labels)};
+  }
+  std::vector<std::string> run{own_executable(), "run", "--ctest", "--build", manifest.build};
+  if (manifest.multi_config) {
+    run.insert(run.end(), {"--config", manifest.config});
+  }
+  run.insert(run.end(), {"--worker", target.executable});
+  std::vector<report::CTestTest> tests;
+  for (const CaseSpec& spec : listed.cases) {
+    if (spec.problem.empty()) {
+      tests.push_back({spec.name, run, spec.labels});
+      tests.back().command.push_back("--case=" + spec.name);
+    } else {
+      tests.push_back(report::failing_test(spec.name, spec.problem, spec.labels));
+    }
+  }
+  return tests;
+}
+
+}  // namespace
+
+int discover(const CommonOptions& common) {
+  const auto [manifest, settings] = open_project_for_listing(common);
+  const auto stamp_file = manifest.scratch() / "stamp";
+  const std::string inputs = inputs_of(manifest);
+  if (std::filesystem::exists(stamp_file) && read_file(stamp_file) == inputs) {
+    return 0;
+  }
+  runner::MachineLock lock(settings.lock_folder);
+  bool complete = true;
+  for (const runner::Listed& listed : runner::list_cases(manifest, settings, lock)) {
+    complete = complete && listed.failure.empty();
+    write_file(manifest.scratch() / (listed.target->name + ".cmake"),
+               report::ctest_script(tests_of(listed, manifest)));
+  }
+  // A failure may lie outside the build, such as a missing library, so it is tried again.
+  write_file(stamp_file, complete ? inputs : "");
+  return 0;
+}
+
+}  // namespace driftgate::cli

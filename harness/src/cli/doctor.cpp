@@ -1,0 +1,169 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "cli/commands.h"
+#include "cli/project.h"
+#include "report/format.h"
+#include "report/records.h"
+#include "runner/catalogue.h"
+#include "runner/collector.h"
+#include "runner/expectations.h"
+#include "runner/host.h"
+
+namespace driftgate::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Something that this machine lacks and that driftgate can do without.
+class Absent : public Error {
+ public:
+  using Error::Error;
+};
+
+class Checkup {
+ public:
+  /// `probe` returns what it found, or throws with the cause.
+  void check(std::string name, const std::function<std::string()>& probe) {
+    try {
+      records_.rows.push_back({name, "ok", probe()});
+    } catch (const Absent& absent) {
+      records_.rows.push_back({std::move(name), "absent", absent.what()});
+    } catch (const std::exception& error) {
+      records_.rows.push_back({std::move(name), "problem", error.what()});
+      healthy_ = false;
+    }
+  }
+
+  const report::Records& records() const { return records_; }
+  bool healthy() const { return healthy_; }
+
+ private:
+  report::Records records_{{"check", "state", "detail"}};
+  bool healthy_ = true;
+};
+
+/// Really measures one of the self-test's cases, as a test would.
+Measurement try_metric(const runner::Settings& settings, const char* case_name, const char* name) {
+  runner::Launcher launcher({"driftgate_selftest", private_file("driftgate_selftest"), {}, {}},
+                            settings);
+  const CaseSpec spec = launcher.describe(case_name, protocol::PassKind::Time).spec;
+  if (!spec.unmeasurable.empty()) {
+    throw Absent("this driftgate is " + spec.unmeasurable);
+  }
+  runner::Collector collector(launcher, spec);
+  const Metric* metric = &metric_named(name);
+  collector.sample({&metric, 1});
+  const gate::Evidence& evidence = collector.evidence(*metric);
+  if (!evidence.measurement) {
+    throw Error(evidence.failure + evidence.unavailable);
+  }
+  return *evidence.measurement;
+}
+
+void check_metrics(Checkup& checkup, const runner::Settings& settings) {
+  checkup.check("time", [&] {
+    return "a test loop takes " + report::quantity(try_metric(settings, "small", "time"));
+  });
+  checkup.check("instructions, stepped", [&] {
+    const Measurement count = try_metric(settings, "small", "instructions");
+    if (count.method != "step") {
+      throw Absent("stepping does not work here, so every body goes to Callgrind");
+    }
+    return "a small test loop executes " + report::quantity(count);
+  });
+  checkup.check("instructions, Callgrind", [&] {
+    return "a large one executes " +
+           report::quantity(try_metric(settings, "large", "instructions"));
+  });
+  checkup.check("allocations", [&] {
+    if (try_metric(settings, "small", "allocations").value() != 1) {
+      throw Error("the shim miscounts a body that allocates once");
+    }
+    return "the shim loads and counts";
+  });
+}
+
+std::string describe_gpus() {
+  const fs::path driver = "/proc/driver/nvidia/gpus";
+  if (!fs::exists(driver) && !fs::exists("/dev/nvidiactl") && !fs::exists("/dev/dxg")) {
+    throw Absent("no NVIDIA driver is loaded, so CUDA cases are skipped");
+  }
+  return "an NVIDIA driver is loaded; add --build to see which GPU the cases get";
+}
+
+std::string describe_target(const runner::Listed& listed, const runner::Settings& settings) {
+  if (!listed.failure.empty()) {
+    throw Error(listed.failure);
+  }
+  runner::Launcher launcher(*listed.target, settings);
+  const runner::Expectations expectations(settings);
+  std::string out = report::counted(listed.cases.size(), "test");
+  for (const bool on_gpu : {false, true}) {
+    const auto spec = std::ranges::find(listed.cases, on_gpu, &CaseSpec::on_gpu);
+    if (spec == listed.cases.end()) {
+      continue;
+    }
+    const auto test = launcher.describe(spec->name, protocol::PassKind::Time);
+    if (!test.spec.unmeasurable.empty()) {
+      throw Error(test.spec.unmeasurable + " measures nothing; use a Release build");
+    }
+    if (!test.device_absent.empty()) {
+      return out + "; CUDA cases are skipped: " + test.device_absent;
+    }
+    std::set<std::string> machines;
+    for (const gate::Expectation& expected : expectations.outline(test)) {
+      if (machines.insert(expected.machine).second) {
+        out += fmt::format("; {} has {}baselines", expected.machine,
+                           expectations.knows(expected.machine) ? "" : "no ");
+      }
+    }
+  }
+  return out;
+}
+
+std::string describe_history(const fs::path& file) {
+  if (!fs::exists(file)) {
+    return file.string() + " will be created by the first run";
+  }
+  const auto store = db::Store::open_existing(file);
+  const auto runs = db::Statement(store.connection(), "SELECT count(*) FROM runs").run();
+  if (::access(file.c_str(), W_OK) != 0) {
+    throw system_failure("cannot write " + file.string());
+  }
+  return fmt::format("{} holds {}", file.string(),
+                     report::counted(static_cast<std::size_t>(runs), "run"));
+}
+
+}  // namespace
+
+int doctor(const CommonOptions& common) {
+  const Project project =
+      find_build(common) ? open_project(common) : open_project_or_folder(common);
+  const runner::Settings& settings = project.settings;
+  runner::MachineLock lock(settings.lock_folder);
+  lock.hold(runner::MachineLock::Mode::Shared);
+
+  Checkup checkup;
+  checkup.check("machine", [] {
+    const Host& host = runner::this_host();
+    return fmt::format("{}, {}, {}; counts are pinned to the instruction set '{}'",
+                       host.architecture, host.cpu_model,
+                       report::counted(static_cast<std::size_t>(runner::available_cores()), "core"),
+                       host.instruction_set);
+  });
+  check_metrics(checkup, settings);
+  checkup.check("gpu", describe_gpus);
+  for (const runner::Listed& listed : runner::list_cases(project.manifest, settings, lock)) {
+    checkup.check(listed.target->name, [&] { return describe_target(listed, settings); });
+  }
+  checkup.check("history", [&] { return describe_history(settings.database); });
+  fmt::print("{}", common.json ? checkup.records().json() : checkup.records().text());
+  return checkup.healthy() ? 0 : kFailedStatus;
+}
+
+}  // namespace driftgate::cli

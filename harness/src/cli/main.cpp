@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/commands.h"
+#include "core/error.h"
+#include "runner/interrupt.h"
+
+namespace driftgate::cli {
+namespace {
+
+/// The flags' values, and the command that the words chose.
+struct Invocation {
+  CommonOptions common;
+  RunOptions run;
+  RefreshOptions refresh;
+  StatusOptions status;
+  history::TrendQuery trend;
+  std::function<int()> action;
+};
+
+CLI::App& add_command(CLI::App& parent, const char* name, const char* summary, Invocation& call,
+                      std::function<int()> action) {
+  CLI::App& command = *parent.add_subcommand(name, summary);
+  command.callback([&call, action = std::move(action)] { call.action = action; });
+  CommonOptions& common = call.common;
+  command.add_option("--build", common.build, "The CMake build folder (default: . or build)");
+  command.add_option("-C,--config", common.config, "The configuration of a multi-config build");
+  command.add_option("--db", common.db, "The history (DRIFTGATE_DB)");
+  command.add_flag("--json", common.json, "Print JSON");
+  return command;
+}
+
+void add_gate_settings(CLI::App& command, CommonOptions& common) {
+  command.add_option("--baselines", common.baselines, "The baseline folder (DRIFTGATE_BASELINES)");
+  command.add_option("--metrics", common.metrics, "Comma-separated metrics (DRIFTGATE_METRICS)");
+  command.add_option("--require", common.require,
+                     "Devices and metrics whose absence is a failure (DRIFTGATE_REQUIRE)");
+  command.add_option("--profile", common.profile,
+                     "A label that gives a toolchain its own baselines (DRIFTGATE_PROFILE)");
+  command.add_option("--timeout", common.timeout,
+                     "Seconds that a setup or one call may take (DRIFTGATE_TIMEOUT, 60)");
+  command.add_option("--lock-dir", common.lock_dir,
+                     "The folder of the machine-wide lock (DRIFTGATE_LOCK_DIR, /tmp)");
+}
+
+void add_selection(CLI::App& command, Selection& selection) {
+  command.add_option("--case", selection.names, "A test's exact name; may be repeated")
+      ->allow_extra_args(false);
+  command.add_option("-R,--tests-regex", selection.include, "Only tests whose name matches");
+  command.add_option("-E,--exclude-regex", selection.exclude, "No tests whose name matches");
+  command.add_option("-L,--label-regex", selection.label, "Only tests with a label that matches");
+  command.add_option("--label-exclude", selection.exclude_label, "No tests with such a label");
+}
+
+void add_baseline_commands(CLI::App& app, Invocation& call) {
+  CLI::App& baseline = *app.add_subcommand("baseline", "Record and inspect baselines");
+  baseline.require_subcommand(1);
+
+  CLI::App& refreshing = add_command(baseline, "refresh", "Measure anew, and store what has moved",
+                                     call, [&] { return refresh(call.common, call.refresh); });
+  add_gate_settings(refreshing, call.common);
+  add_selection(refreshing, call.refresh.selection);
+  refreshing.add_flag("--replace-toolchain", call.refresh.replace_toolchain,
+                      "Replace baselines that another compiler, libtorch or driver made");
+  refreshing.add_flag("--new-machine", call.refresh.new_machine,
+                      "Record only for classes of machine that have no baselines at all");
+  refreshing.footer("Example: driftgate baseline refresh --build build -R '^linalg/'");
+
+  CLI::App& auditing = add_command(baseline, "status", "List missing, stale and orphaned baselines",
+                                   call, [&] { return status(call.common, call.status); });
+  add_gate_settings(auditing, call.common);
+  add_selection(auditing, call.status.selection);
+  auditing.add_flag("--check", call.status.check, "Exit with 1 if there are any");
+}
+
+void add_commands(CLI::App& app, Invocation& call) {
+  CLI::App& running = add_command(app, "run", "Gate tests without ctest", call,
+                                  [&] { return run(call.common, call.run); });
+  add_gate_settings(running, call.common);
+  add_selection(running, call.run.selection);
+  running.add_option("--worker", call.run.worker, "Only this executable's tests");
+  running.add_flag("--list", call.run.list, "Print the tests' names, and run nothing");
+  running.add_flag("--ctest", call.run.ctest)->needs("--worker")->needs("--case")->group("");
+
+  add_baseline_commands(app, call);
+
+  CLI::App& trending = add_command(app, "trend", "Show a case's history", call,
+                                   [&] { return trend(call.common, call.trend); });
+  trending.add_option("case", call.trend.case_name, "A case or test; * is a wildcard")->required();
+  trending.add_option("--metric", call.trend.metric, "Only this metric");
+  trending.add_option("--machine", call.trend.machine, "Only this class of machine");
+  trending.add_option("--branch", call.trend.branch, "Only this branch");
+  trending.add_option("--last", call.trend.last, "Runs to show for each series (default: 20)")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+  trending.footer("Example: driftgate trend 'linalg/*' --metric instructions");
+
+  add_gate_settings(add_command(app, "doctor", "Check what this machine can measure", call,
+                                [&] { return doctor(call.common); }),
+                    call.common);
+  add_command(app, "discover", "", call, [&] { return discover(call.common); }).group("");
+}
+
+int parse_and_run(int argc, char** argv) {
+  CLI::App app("Performance gates for libtorch and CUDA code, run by ctest.", "driftgate");
+  app.set_version_flag("--version", "driftgate " DRIFTGATE_VERSION);
+  app.require_subcommand(1);
+  Invocation call;
+  add_commands(app, call);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kErrorStatus;
+  }
+  runner::defer_interrupts();
+  const int status = call.action();
+  if (std::fflush(stdout) != 0) {
+    throw system_failure("cannot write the output");
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace driftgate::cli
+
+int main(int argc, char** argv) {
+  try {
+    return driftgate::cli::parse_and_run(argc, argv);
+  } catch (const driftgate::runner::Interrupted& interrupted) {
+    // Dying of the signal, and not exiting, is what stops a shell script too.
+    static_cast<void>(std::signal(interrupted.signal, SIG_DFL));
+    static_cast<void>(std::raise(interrupted.signal));
+  } catch (const std::exception& error) {
+    std::cerr << "driftgate: error: " << error.what() << '\n';
+  }
+  return driftgate::cli::kErrorStatus;
+}

@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include "cli/advice.h"
+#include "cli/exit_status.h"
+#include "cli/selection.h"
+#include "cli/suite.h"
+#include "core/error.h"
+#include "report/outcome.h"
+#include "report/records.h"
+
+namespace driftgate::cli {
+namespace {
+
+void keep_only(const std::filesystem::path& worker, runner::Manifest& manifest) {
+  std::erase_if(manifest.targets, [&](const runner::Target& target) {
+    std::error_code missing;
+    return target.executable != worker &&
+           !std::filesystem::equivalent(target.executable, worker, missing);
+  });
+  if (manifest.targets.empty()) {
+    throw Error(fmt::format("{} is no case executable of {}; run it where it was built",
+                            worker.string(), manifest.build.string()));
+  }
+}
+
+/// CTest names one test that discovery has found, so nothing need be listed again.
+std::vector<runner::Listed> named_by_ctest(const runner::Target& target,
+                                           const Selection& selection) {
+  runner::Listed listed;
+  listed.target = &target;
+  listed.cases.emplace_back().name = selection.names.at(0);
+  return {listed};
+}
+
+void print_names(std::span<const runner::Listed> tests, bool json) {
+  report::Records records{{"case_name", "target", "device", "location"}};
+  std::string names;
+  for (const runner::Listed& listed : tests) {
+    for (const CaseSpec& spec : listed.cases) {
+      records.rows.push_back({spec.name, listed.target->name, spec.device, spec.location});
+      names += spec.name + "\n";
+    }
+  }
+  fmt::print("{}", json ? records.json() : names);
+}
+
+}  // namespace
+
+int run(const CommonOptions& common, const RunOptions& options) {
+  Project project = open_project(common);
+  if (!options.worker.empty()) {
+    keep_only(options.worker, project.manifest);
+  }
+  runner::MachineLock lock(project.settings.lock_folder);
+  const auto tests =
+      options.ctest
+          ? named_by_ctest(project.manifest.targets.at(0), options.selection)
+          : select(runner::list_cases(project.manifest, project.settings, lock), options.selection);
+  if (options.list) {
+    print_names(tests, common.json);
+    return 0;
+  }
+
+  int status = report::kSkipStatus;
+  std::vector<CaseOutcome> for_json;
+  std::string_view separator;
+  const auto finished = [&](CaseOutcome outcome) {
+    status = combined_status(status,
+                             exit_status(outcome.verdict, outcome.required, project.settings.ci));
+    if (common.json) {
+      for_json.push_back(std::move(outcome));
+      return;
+    }
+    fmt::print("{}{}{}{}", std::exchange(separator, "\n"), report::outcome_text(outcome),
+               options.ctest ? report::ctest_measurements(outcome) : "", advice(outcome, project));
+    static_cast<void>(std::fflush(stdout));
+  };
+  run_suite(project, tests, runner::Purpose::Gate, lock, {.finished = finished});
+  if (common.json) {
+    fmt::print("{}", report::outcomes_json(for_json));
+  }
+  return status;
+}
+
+}  // namespace driftgate::cli

@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "baseline/case_path.h"
+#include "cli/advice.h"
+#include "cli/commands.h"
+#include "cli/selection.h"
+#include "core/text.h"
+#include "report/format.h"
+#include "report/outcome.h"
+#include "report/records.h"
+#include "runner/expectations.h"
+#include "runner/launcher.h"
+
+namespace driftgate::cli {
+namespace {
+
+struct Finding {
+  std::string state;
+  std::string detail = {};
+};
+
+/// How the baselines stand to the build, found without measuring.
+class Audit {
+ public:
+  explicit Audit(const Project& project) : project_(&project), expectations_(project.settings) {
+    if (std::filesystem::exists(project.settings.database)) {
+      history_.emplace(db::Store::open_existing(project.settings.database));
+    }
+  }
+
+  void check_tests(const runner::Listed& listed) {
+    runner::Launcher launcher(*listed.target, project_->settings);
+    std::map<std::string, protocol::Description> by_device;
+    for (const CaseSpec& spec : listed.cases) {
+      try {
+        if (!spec.problem.empty()) {
+          throw Error(spec.problem);
+        }
+        if (!by_device.contains(spec.device)) {
+          by_device[spec.device] = launcher.describe(spec.name, protocol::PassKind::Time);
+        }
+        protocol::Description test = by_device[spec.device];
+        test.spec = spec;
+        check_test(test);
+      } catch (const Error& error) {
+        records_.rows.push_back({"error", spec.name, "", "", error.what()});
+      }
+    }
+  }
+
+  /// Baselines, of any class of machine, and project limits that belong to no test.
+  void check_leftovers(const std::vector<runner::Listed>& all) {
+    std::set<std::string> names;
+    std::set<std::filesystem::path> paths;
+    for (const runner::Listed& listed : all) {
+      for (const CaseSpec& spec : listed.cases) {
+        names.insert(spec.name);
+        paths.insert(baseline::case_path(spec.name));
+      }
+    }
+    for (const std::string& machine : expectations_.folder().machines()) {
+      for (const auto& file : expectations_.folder().files(machine)) {
+        // A build without CUDA lacks the tests in .cu files, and cannot speak for them.
+        if (!paths.contains(file.lexically_relative(project_->settings.baselines / machine)) &&
+            (has_cuda_ || !needs_cuda_build(machine))) {
+          add_orphan(machine, file);
+        }
+      }
+    }
+    for (const auto& entry : expectations_.limits().cases) {
+      if (std::ranges::none_of(names,
+                               [&](const auto& name) { return matches_case(entry.first, name); })) {
+        records_.rows.push_back({"orphaned", entry.first, "", "", "an entry of driftgate.json"});
+      }
+    }
+  }
+
+  const report::Records& records() const { return records_; }
+
+ private:
+  void add_orphan(const std::string& machine, const std::filesystem::path& file) {
+    try {
+      records_.rows.push_back(
+          {"orphaned", baseline::read_baseline(file).case_name, "", machine, file.string()});
+    } catch (const Error& error) {
+      records_.rows.push_back({"error", "", "", machine, error.what()});
+    }
+  }
+
+  void check_test(const protocol::Description& test) {
+    has_cuda_ = has_cuda_ || test.flavour == "cuda" || !test.gpu_model.empty();
+    if (!test.device_absent.empty()) {
+      records_.rows.push_back({"skipped", test.spec.name, "", "", test.device_absent});
+      return;
+    }
+    auto all = expectations_.outline(test);
+    expectations_.load(test.spec.name, all);
+    for (const gate::Expectation& expected : all) {
+      const Finding finding = examine(test, expected);
+      records_.rows.push_back({finding.state, test.spec.name, std::string(expected.metric->name),
+                               expected.machine, finding.detail});
+    }
+  }
+
+  Finding examine(const protocol::Description& test, const gate::Expectation& expected) const {
+    if (!expected.baseline) {
+      return {expected.gated ? "missing" : "not-gated"};
+    }
+    if (expected.baseline_toolchain != test.toolchain) {
+      return {"stale", report::toolchain_change(expected.baseline_toolchain, test.toolchain)};
+    }
+    const auto last = history_ ? history::latest(*history_, test.spec.name,
+                                                 expected.baseline->metric, expected.machine)
+                               : std::nullopt;
+    const double value = expected.baseline->value();
+    if (last && last->value && last->baseline == value &&
+        (last->verdict == name_of(Verdict::Stale) || last->verdict == name_of(Verdict::Improved))) {
+      return {"stale", "the last run measured " +
+                           report::change(value, *last->value, expected.metric->unit)};
+    }
+    return {"ok"};
+  }
+
+  const Project* project_;
+  runner::Expectations expectations_;
+  std::optional<db::Store> history_;
+  bool has_cuda_ = false;
+  report::Records records_{{"state", "case_name", "metric", "machine", "detail"}};
+};
+
+}  // namespace
+
+int status(const CommonOptions& common, const StatusOptions& options) {
+  const Project project = open_project(common);
+  runner::MachineLock lock(project.settings.lock_folder);
+  lock.hold(runner::MachineLock::Mode::Shared);
+  const auto tests =
+      select(runner::list_cases(project.manifest, project.settings, lock), options.selection);
+  Audit audit(project);
+  for (const runner::Listed& listed : tests) {
+    audit.check_tests(listed);
+  }
+  if (options.selection.everything()) {
+    audit.check_leftovers(tests);
+  }
+  lock.hold(runner::MachineLock::Mode::Free);
+
+  report::Records problems{audit.records().columns};
+  std::map<std::string, std::size_t> counts;
+  for (const auto& row : audit.records().rows) {
+    ++counts[row[0]];
+    if (row[0] != "ok" && row[0] != "not-gated" && row[0] != "skipped") {
+      problems.rows.push_back(row);
+    }
+  }
+  if (common.json) {
+    fmt::print("{}", audit.records().json());
+  } else {
+    std::vector<std::string> totals;
+    totals.reserve(counts.size());
+    for (const auto& [state, count] : counts) {
+      totals.push_back(fmt::format("{} {}", count, state));
+    }
+    fmt::print("{}Baselines: {}.\n", problems.text(), fmt::join(totals, ", "));
+    if (counts.contains("missing") || counts.contains("stale")) {
+      fmt::print("To record them:\n  {}\n", refresh_command(project));
+    }
+  }
+  if (counts.contains("error")) {
+    return kErrorStatus;
+  }
+  return options.check && !problems.rows.empty() ? kFailedStatus : 0;
+}
+
+}  // namespace driftgate::cli

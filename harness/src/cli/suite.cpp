@@ -1,0 +1,63 @@
+#include "cli/suite.h"
+
+#include <fmt/format.h>
+
+#include "db/store.h"
+#include "runner/git.h"
+
+namespace driftgate::cli {
+namespace {
+
+class Recorder {
+ public:
+  Recorder(const Project& project, runner::Purpose purpose)
+      : project_(&project), purpose_(purpose == runner::Purpose::Gate ? "gate" : "refresh") {}
+
+  void store(const CaseOutcome& outcome) {
+    try {
+      if (!store_) {
+        revision_ = runner::current_revision(project_->manifest.source);
+        store_.emplace(db::Store::open_or_create(project_->settings.database));
+      }
+      store_->add(outcome, purpose_, revision_);
+    } catch (const std::exception& error) {
+      fmt::print(stderr, "warning: this run of {} is not in the history: {}\n", outcome.case_name,
+                 error.what());
+    }
+  }
+
+ private:
+  const Project* project_;
+  std::string_view purpose_;
+  Revision revision_;
+  std::optional<db::Store> store_;
+};
+
+}  // namespace
+
+void run_suite(const Project& project, std::span<const runner::Listed> tests,
+               runner::Purpose purpose, runner::MachineLock& lock, const SuiteObserver& observer) {
+  const runner::Expectations expectations(project.settings);
+  Recorder recorder(project, purpose);
+  for (const runner::Listed& listed : tests) {
+    runner::CaseRunner runner(*listed.target, project.settings, expectations, lock);
+    for (const CaseSpec& spec : listed.cases) {
+      observer.starting(spec);
+      CaseOutcome outcome;
+      if (spec.problem.empty()) {
+        outcome = runner.run(spec.name, purpose);
+      } else {
+        outcome.case_name = spec.name;
+        outcome.reason = spec.problem;
+      }
+      const bool left_alone =
+          purpose != runner::Purpose::Gate && outcome.verdict == Verdict::Skipped;
+      if (outcome.measurable && !left_alone) {
+        recorder.store(outcome);
+      }
+      observer.finished(std::move(outcome));
+    }
+  }
+}
+
+}  // namespace driftgate::cli

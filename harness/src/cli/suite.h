@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "cli/project.h"
+#include "runner/case_runner.h"
+#include "runner/catalogue.h"
+
+namespace driftgate::cli {
+
+struct SuiteObserver {
+  std::function<void(const CaseSpec&)> starting = [](const CaseSpec& /*spec*/) {};
+  std::function<void(CaseOutcome)> finished;
+};
+
+/// Runs the tests one after another, and stores each run in the history. The gate never depends on
+/// the history: a run that cannot be stored keeps its verdict, with a warning.
+void run_suite(const Project& project, std::span<const runner::Listed> tests,
+               runner::Purpose purpose, runner::MachineLock& lock, const SuiteObserver& observer);
+
+}  // namespace driftgate::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace driftgate {
+
+/// Refuses a file over 256 MiB.
+std::string read_file(const std::filesystem::path& file);
+
+/// Replaces `file` in one step, so a reader or a crash finds the old content or the new, whole.
+/// Creates the folders above it.
+void write_file(const std::filesystem::path& file, std::string_view content);
+
+/// A new, private folder that is removed with its content.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace driftgate

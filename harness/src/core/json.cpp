@@ -1,0 +1,137 @@
+#include "core/json.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/error.h"
+#include "core/file.h"
+
+namespace driftgate {
+namespace {
+
+constexpr int kMaxDepth = 32;
+
+Json json_numbers(const std::vector<double>& values) {
+  Json out = Json::array();
+  for (const double value : values) {
+    out.push_back(json_number(value));
+  }
+  return out;
+}
+
+std::vector<double> figures_from(const Json& in, std::string_view where) {
+  const auto usable = [](const Json& value) { return value.is_number() && value >= 0; };
+  if (!in.is_array() || in.empty() || !std::all_of(in.begin(), in.end(), usable)) {
+    throw Error(fmt::format("{} must be a list of one or more numbers, none negative", where));
+  }
+  return in.get<std::vector<double>>();
+}
+
+bool is_second(const Json& object, const char* key, const char* first, const char* second) {
+  const Json& value = object.at(key);
+  if (value != first && value != second) {
+    throw Error(fmt::format(R"("{}" is {}, not "{}" or "{}")", key, value.dump(), first, second));
+  }
+  return value == second;
+}
+
+}  // namespace
+
+Json read_json(const std::filesystem::path& file) {
+  const std::string text = read_file(file);
+  // The library lets the last of two equal keys win, which would hide a bad merge.
+  std::vector<std::set<std::string>> keys;
+  const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > kMaxDepth) {
+      throw Error(fmt::format("{}: nested more than {} deep", file.string(), kMaxDepth));
+    }
+    if (event == Json::parse_event_t::object_start) {
+      keys.emplace_back();
+    } else if (event == Json::parse_event_t::object_end) {
+      keys.pop_back();
+    } else if (event == Json::parse_event_t::key &&
+               !keys.back().insert(parsed.get<std::string>()).second) {
+      throw Error(fmt::format("{}: the key {} stands twice", file.string(), parsed.dump()));
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, check, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const Json::parse_error& error) {
+    const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
+    const bool conflict =
+        text.starts_with("<<<<<<<") || text.find("\n<<<<<<<") != std::string::npos;
+    throw Error(fmt::format("{}:{}: {}", file.string(), std::ranges::count(before, '\n') + 1,
+                            conflict ? "unresolved merge conflict" : error.what()));
+  } catch (const Json::exception& error) {
+    throw Error(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+void allow_keys(const Json& object, std::initializer_list<std::string_view> keys,
+                std::string_view where) {
+  if (!object.is_object()) {
+    throw Error(fmt::format("{} must be an object", where));
+  }
+  for (const auto& entry : object.items()) {
+    if (std::ranges::find(keys, entry.key()) == keys.end()) {
+      throw Error(fmt::format(R"(unknown key "{}" in {}; the keys are {})", entry.key(), where,
+                              fmt::join(keys, ", ")));
+    }
+  }
+}
+
+std::string dump(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json json_number(double value) {
+  const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
+  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+}
+
+Json measurement_to_json(const Measurement& measurement) {
+  Json out{{"unit", measurement.unit},
+           {"better", measurement.better == Better::Lower ? "lower" : "higher"},
+           {"kind", measurement.kind == MetricKind::Count ? "count" : "time"},
+           {"method", measurement.method},
+           {"samples", json_numbers(measurement.samples)}};
+  if (measurement.calls != 0) {
+    out["calls"] = measurement.calls;
+  }
+  for (const auto& [name, samples] : measurement.probes) {
+    out["probes"][name] = json_numbers(samples);
+  }
+  for (const auto& [name, value] : measurement.breakdown) {
+    out["breakdown"][name] = json_number(value);
+  }
+  return out;
+}
+
+Measurement measurement_from_json(const std::string& metric, const Json& in) {
+  allow_keys(in, {"unit", "better", "kind", "method", "samples", "calls", "probes", "breakdown"},
+             metric);
+  Measurement out;
+  out.metric = metric;
+  out.unit = in.at("unit").get<std::string>();
+  out.better = is_second(in, "better", "lower", "higher") ? Better::Higher : Better::Lower;
+  out.kind = is_second(in, "kind", "count", "time") ? MetricKind::Time : MetricKind::Count;
+  out.method = in.at("method").get<std::string>();
+  out.calls = in.value("calls", 0);
+  if (out.calls < 0) {
+    throw Error(fmt::format("the calls of {} must not be negative", metric));
+  }
+  out.samples = figures_from(in.at("samples"), "the samples of " + metric);
+  const Json probes = in.value("probes", Json::object());
+  for (const auto& probe : probes.items()) {
+    out.probes[probe.key()] = figures_from(probe.value(), "the probe " + probe.key());
+  }
+  out.breakdown = in.value("breakdown", Breakdown{});
+  return out;
+}
+
+}  // namespace driftgate

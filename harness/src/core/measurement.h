@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/metric.h"
+
+namespace driftgate {
+
+/// A figure's parts, such as instructions by function, per call.
+using Breakdown = std::map<std::string, double>;
+
+/// Stands for the parts that a shortened breakdown leaves out.
+inline constexpr const char* kOtherParts = "(other)";
+
+/// Component to version: the compiler, libtorch, the C library, the GPU driver.
+using Toolchain = std::map<std::string, std::string>;
+
+/// The one record type for every metric, in the gate, in baselines and in the history.
+struct Measurement {
+  std::string metric;
+  std::string unit;
+  Better better = Better::Lower;
+  MetricKind kind = MetricKind::Count;
+  std::string method;  ///< Figures from different methods are never compared.
+  int calls = 0;       ///< Counts: how many calls each sample averages over.
+  /// Per call. One for each process, because the process is the unit of evidence.
+  std::vector<double> samples;
+  /// Times of fixed workloads in the same processes, which tell a slow machine from slow code.
+  std::map<std::string, std::vector<double>> probes;
+  Breakdown breakdown;
+
+  /// The trimmed mean of times, or the median of counts. There must be a sample.
+  double value() const;
+
+  /// A count that was the same in every process.
+  bool exact() const;
+
+  bool operator==(const Measurement&) const = default;
+};
+
+}  // namespace driftgate

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/measurement.h"
+#include "core/verdict.h"
+
+namespace driftgate {
+
+/// How far a figure may move: a fraction of the baseline, or an amount in the metric's unit.
+struct Limit {
+  double amount = 0;
+  bool relative = false;
+
+  double around(double baseline) const { return relative ? amount * baseline : amount; }
+  bool operator==(const Limit&) const = default;
+};
+
+/// What became of one metric in one test run.
+struct MetricOutcome {
+  std::string metric;
+  std::string unit;
+  std::string machine;
+  Verdict verdict = Verdict::Error;
+  std::optional<Measurement> now;
+  std::optional<Measurement> baseline;
+  Toolchain baseline_toolchain;
+  std::optional<Limit> threshold;
+  std::optional<double> visible;  ///< Times: the smallest slowdown this check could have confirmed.
+  std::string note;
+};
+
+/// What became of one test run.
+struct CaseOutcome {
+  std::string case_name;
+  Verdict verdict = Verdict::Error;
+  std::string reason;  ///< For a verdict that no metric explains.
+  std::vector<MetricOutcome> metrics;
+  Toolchain toolchain;
+  bool required = false;    ///< What was absent is named by DRIFTGATE_REQUIRE.
+  bool measurable = true;   ///< False in a debug, sanitizer or coverage build: nothing is stored.
+  bool acceptable = false;  ///< A refresh would adopt this result.
+  std::string output;       ///< The end of what the case printed.
+  double seconds = 0;
+};
+
+}  // namespace driftgate

@@ -1,0 +1,83 @@
+#include "core/protocol.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+
+namespace driftgate {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, name, location, device, threads, labels, thresholds,
+                                   stale_limits, timeout_seconds, unmeasurable, problem)
+
+namespace protocol {
+
+using nlohmann::json;
+
+// NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by argument lookup.
+void to_json(json& out, const List& /*message*/) { out = json::object(); }
+void from_json(const json& /*in*/, List& /*message*/) {}
+// NOLINTEND(misc-use-internal-linkage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Describe, case_name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunPass, case_name, kind, metrics, fork, layout_seed, method,
+                                   instruction_calls, allocation_calls, trap_budget)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, version)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, stage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing, cases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, spec, config, flavour, toolchain, gpu_model,
+                                   device_absent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, addresses, counts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, metric, value, status, method, calls, note, probes,
+                                   sites, charged)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, pid)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChildEnded, wait_status)
+
+namespace {
+
+// In the order of the variants' alternatives.
+constexpr std::array kRequestTypes{"list", "describe", "pass"};
+constexpr std::array kReplyTypes{"hello",  "progress", "listing",    "description",
+                                 "result", "failure",  "child-ended"};
+
+template <class Variant>
+using TypeNames = std::array<const char*, std::variant_size_v<Variant>>;
+
+template <class Variant>
+std::string encode_as(const Variant& message, const TypeNames<Variant>& types) {
+  json out = std::visit([](const auto& alternative) { return json(alternative); }, message);
+  out["type"] = types.at(message.index());
+  // An exception's text need not be UTF-8.
+  return out.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
+}
+
+template <class Variant, std::size_t Index = 0>
+Variant alternative_from(const json& in, const TypeNames<Variant>& types) {
+  if constexpr (Index == std::variant_size_v<Variant>) {
+    throw Error("unknown protocol message " + in.at("type").dump());
+  } else {
+    if (in.at("type") == types[Index]) {
+      return in.get<std::variant_alternative_t<Index, Variant>>();
+    }
+    return alternative_from<Variant, Index + 1>(in, types);
+  }
+}
+
+template <class Variant>
+Variant decode_as(std::string_view line, const TypeNames<Variant>& types) {
+  try {
+    return alternative_from<Variant>(json::parse(line), types);
+  } catch (const json::exception& error) {
+    throw Error(std::string("malformed protocol message: ") + error.what());
+  }
+}
+
+}  // namespace
+
+std::string encode(const Request& request) { return encode_as(request, kRequestTypes); }
+std::string encode(const Reply& reply) { return encode_as(reply, kReplyTypes); }
+Request decode_request(std::string_view line) { return decode_as<Request>(line, kRequestTypes); }
+Reply decode_reply(std::string_view line) { return decode_as<Reply>(line, kReplyTypes); }
+
+}  // namespace protocol
+}  // namespace driftgate

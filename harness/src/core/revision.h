@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace driftgate {
+
+struct Revision {
+  std::optional<std::string> commit;
+  std::optional<std::string> branch;  ///< Unknown on a detached head.
+  bool dirty = false;                 ///< A tracked file differs from the commit.
+};
+
+}  // namespace driftgate

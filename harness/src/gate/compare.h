@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/measurement.h"
+#include "core/verdict.h"
+#include "gate/limits.h"
+
+namespace driftgate::gate {
+
+struct Comparison {
+  Verdict verdict = Verdict::Inconclusive;  ///< Inconclusive: more processes may settle it.
+  std::optional<double> visible;  ///< Times: the smallest slowdown that this could have confirmed.
+  std::string note;
+};
+
+/// Whether `measurement` has the processes to become a baseline. No verdict but a pass is given
+/// on fewer.
+bool is_complete(const Measurement& measurement);
+
+/// Whether another process is worth starting for a comparison that is still inconclusive.
+bool may_grow(const Measurement& measurement);
+
+/// The verdict on the samples so far. Both sides must come from the same method.
+Comparison compare(const Measurement& baseline, const Measurement& now, const Limits& limits);
+
+/// Whether a count that is only known to be `at_least` this much has regressed.
+bool exceeds(const Measurement& baseline, double at_least, const Limits& limits);
+
+/// Whether a refresh should replace `baseline` with `now`.
+bool has_moved(const Measurement& baseline, const Measurement& now, const Limits& limits);
+
+}  // namespace driftgate::gate

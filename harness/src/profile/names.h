@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace driftgate::profile {
+
+/// The part of an instruction count that the shim charges by length.
+inline constexpr const char* kChargedPart = "(mem* and str*, by length)";
+
+/// A function's name, mangled or not, without its return type, template arguments, parameters and
+/// compiler suffixes: `at::native::clone`. Overloads and instantiations share a name, which keeps
+/// it the same from build to build.
+std::string readable_name(const std::string& symbol);
+
+/// One name for all the code without a symbol in `object`, which is empty for generated code.
+std::string unnamed_code(std::string_view object);
+
+}  // namespace driftgate::profile

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/outcome.h"
+
+namespace driftgate::report {
+
+/// "1.23 us", "12,130", "4.10 GFLOP/s".
+std::string quantity(double value, std::string_view unit);
+
+/// The measurement's value, or "-".
+std::string quantity(const std::optional<Measurement>& measurement);
+
+/// "+3.2%". A change from zero is given as an amount.
+std::string change(double before, double after, std::string_view unit);
+
+/// From the baseline to now, or "" if either is missing.
+std::string change(const MetricOutcome& metric);
+
+/// "5%", "exact" or "200 ns".
+std::string limit(const Limit& limit, std::string_view unit);
+
+/// "1 test", "2 tests".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// Each line of `text` after `prefix`, with a final newline.
+std::string indented(std::string_view text, std::string_view prefix);
+
+}  // namespace driftgate::report

@@ -1,0 +1,90 @@
+#include "report/refresh.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/json.h"
+#include "report/format.h"
+#include "report/outcome.h"
+#include "report/table.h"
+
+namespace driftgate::report {
+namespace {
+
+using baseline::Action;
+using baseline::Change;
+
+std::string name_of(Action action) {
+  constexpr std::array kNames{"unchanged", "added", "replaced", "refused"};
+  return kNames.at(static_cast<std::size_t>(action));
+}
+
+std::string unrecorded_text(std::span<const CaseOutcome> outcomes) {
+  std::string out;
+  std::map<std::string, std::size_t> skipped;
+  for (const CaseOutcome& outcome : outcomes) {
+    if (outcome.verdict == Verdict::Skipped && !outcome.required) {
+      ++skipped[outcome.reason];
+    } else {
+      out += outcome_text(outcome) + "\n";
+    }
+  }
+  for (const auto& [reason, count] : skipped) {
+    out += fmt::format("Skipped {}: {}.\n", counted(count, "test"), reason);
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string refresh_text(const RefreshReport& report) {
+  Table table({"case", "metric", ">baseline", ">now", ">change", "action"});
+  std::string notes;
+  for (const auto& [case_name, metric, action] : report.changes) {
+    if (action != Action::Unchanged) {
+      table.add({case_name, metric.metric, quantity(metric.baseline), quantity(metric.now),
+                 change(metric), name_of(action)});
+    }
+    if (!metric.note.empty()) {
+      notes += fmt::format("  {}, {}: {}\n", case_name, metric.metric, metric.note);
+    }
+  }
+  const auto count = [&](Action action) {
+    return static_cast<std::size_t>(std::ranges::count(report.changes, action, &Change::action));
+  };
+  std::string out = (table.empty() ? "" : table.text()) + notes;
+  out += (out.empty() ? "" : "\n") + unrecorded_text(report.unrecorded);
+  if (const std::size_t refused = count(Action::Refused); refused != 0) {
+    out += fmt::format(
+        "Refused to replace {} that another toolchain made. To replace them, add "
+        "--replace-toolchain; to keep both, give this toolchain a DRIFTGATE_PROFILE.\n",
+        counted(refused, "baseline"));
+  }
+  out += fmt::format("Metrics: {} added, {} replaced, {} unchanged. ", count(Action::Added),
+                     count(Action::Replaced), count(Action::Unchanged));
+  return out + (report.files_written == 0
+                    ? "No file was changed.\n"
+                    : fmt::format("Wrote {} in {}.\n", counted(report.files_written, "file"),
+                                  report.folder));
+}
+
+std::string refresh_json(const RefreshReport& report) {
+  Json changes = Json::array();
+  for (const auto& [case_name, metric, action] : report.changes) {
+    changes.push_back({{"case_name", case_name},
+                       {"metric", metric.metric},
+                       {"machine", metric.machine},
+                       {"unit", metric.unit},
+                       {"before", json_value(metric.baseline)},
+                       {"after", json_value(metric.now)},
+                       {"action", name_of(action)}});
+  }
+  return dump({{"changes", changes},
+               {"unrecorded", Json::parse(outcomes_json(report.unrecorded))},
+               {"files_written", report.files_written}}) +
+         "\n";
+}
+
+}  // namespace driftgate::report

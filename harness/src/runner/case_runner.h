@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/outcome.h"
+#include "runner/expectations.h"
+#include "runner/launcher.h"
+#include "runner/machine_lock.h"
+
+namespace driftgate::runner {
+
+enum class Purpose : std::uint8_t {
+  Gate,               ///< Measure until there is a verdict.
+  Refresh,            ///< Measure enough for a baseline.
+  RefreshNewMachine,  ///< The same, but only for classes of machine that have no baselines.
+};
+
+/// Runs the tests of one executable. Whatever goes wrong with a test becomes its `error` verdict.
+class CaseRunner {
+ public:
+  CaseRunner(const Target& target, const Settings& settings, const Expectations& expectations,
+             MachineLock& lock)
+      : launcher_(target, settings),
+        settings_(&settings),
+        expectations_(&expectations),
+        lock_(&lock) {}
+
+  /// Returns with the machine lock shared, which covers storing and printing the outcome.
+  CaseOutcome run(const std::string& case_name, Purpose purpose);
+
+ private:
+  void run_described(const protocol::Description& test, Purpose purpose,
+                     std::vector<gate::Expectation>& expected, CaseOutcome& outcome);
+
+  Launcher launcher_;
+  const Settings* settings_;
+  const Expectations* expectations_;
+  MachineLock* lock_;
+};
+
+}  // namespace driftgate::runner

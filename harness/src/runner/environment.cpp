@@ -1,0 +1,54 @@
+#include "runner/environment.h"
+
+#include <algorithm>
+#include <array>
+
+namespace driftgate::runner {
+namespace {
+
+constexpr std::array kSteeringPrefixes{"OMP_",    "KMP_",    "GOMP_",     "MKL_",    "DNNL_",
+                                       "ONEDNN_", "MKLDNN_", "OPENBLAS_", "FBGEMM_", "ATEN_"};
+
+// glibc's own calls of its string routines bypass the shim. These settings make it choose the same
+// routines and copy strategies on every x86-64 CPU with AVX2.
+constexpr const char* kGlibcTunables =
+    "glibc.cpu.hwcaps=-AVX512F,-AVX512CD,-AVX512BW,-AVX512DQ,-AVX512VL,-ERMS,-FSRM,-RTM,-FMA4"
+    ":glibc.cpu.x86_non_temporal_threshold=0x400000"
+    ":glibc.cpu.x86_rep_movsb_threshold=0x400000"
+    ":glibc.cpu.x86_rep_stosb_threshold=0x400000";
+
+}  // namespace
+
+Environment timing_environment(Environment inherited, int threads) {
+  for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
+    inherited[name] = std::to_string(threads);
+  }
+  inherited.erase("OMP_THREAD_LIMIT");
+  return inherited;
+}
+
+Environment counting_environment(Environment inherited, int threads, const Host& host) {
+  std::erase_if(inherited, [](const auto& variable) {
+    return std::ranges::any_of(
+        kSteeringPrefixes, [&](const char* prefix) { return variable.first.starts_with(prefix); });
+  });
+  Environment pinned = timing_environment(std::move(inherited), threads);
+  pinned["OMP_WAIT_POLICY"] = "PASSIVE";
+  pinned["OMP_DYNAMIC"] = "FALSE";
+  pinned["KMP_BLOCKTIME"] = "0";
+  pinned["GOMP_SPINCOUNT"] = "0";
+  pinned["MKL_DYNAMIC"] = "FALSE";
+  pinned["ATEN_CPU_CAPABILITY"] = host.instruction_set;
+  pinned["GLIBC_TUNABLES"] = kGlibcTunables;
+  if (host.architecture == "x86_64") {
+    const bool avx2 = host.instruction_set == "avx2";
+    pinned["ONEDNN_MAX_CPU_ISA"] = avx2 ? "AVX2" : "SSE41";
+    pinned["OPENBLAS_CORETYPE"] = avx2 ? "Haswell" : "Nehalem";
+    pinned["FBGEMM_ENABLE_INSTRUCTIONS"] = "AVX2";
+    // The one MKL branch that is honoured on every vendor's CPUs.
+    pinned["MKL_CBWR"] = "COMPATIBLE";
+  }
+  return pinned;
+}
+
+}  // namespace driftgate::runner

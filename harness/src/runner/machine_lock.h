@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "core/descriptor.h"
+
+namespace driftgate::runner {
+
+/// Gives timing the machine to itself, among all users' driftgate processes. The kernel releases
+/// it when its holder dies.
+class MachineLock {
+ public:
+  enum class Mode : std::uint8_t { Free, Shared, Alone };
+
+  explicit MachineLock(const std::filesystem::path& folder);
+
+  /// Gives up the mode that it has, then waits for this one, without limit.
+  void hold(Mode mode);
+
+  /// Lets waiting processes go first, then holds `mode`.
+  void yield_then_hold(Mode mode);
+
+ private:
+  Descriptor machine_;
+  /// Held while waiting, so that a stream of sharers cannot keep a timer out for ever.
+  Descriptor queue_;
+  Mode mode_ = Mode::Free;
+};
+
+}  // namespace driftgate::runner

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/metric.h"
+
+namespace driftgate::runner {
+
+/// What flags, variables and defaults come to for one command.
+struct Settings {
+  std::filesystem::path baselines;
+  std::filesystem::path database;
+  std::filesystem::path lock_folder;
+  std::filesystem::path shim;
+  std::string valgrind = "valgrind";
+  std::vector<const Metric*> metrics;
+  std::set<std::string, std::less<>> required;  ///< Devices and metrics.
+  std::string profile;
+  double timeout_seconds = 60;
+  bool ci = false;
+};
+
+}  // namespace driftgate::runner

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/channel.h"
+#include "core/error.h"
+#include "core/protocol.h"
+#include "runner/process.h"
+
+namespace driftgate::runner {
+
+/// A worker, or its forked child, ended without an answer.
+class WorkerDied : public Error {
+ public:
+  WorkerDied(int wait_status, const std::string& stage);
+
+  bool killed_by(int signal) const;
+
+ private:
+  int wait_status_;
+};
+
+/// One running worker. Every wait has a timeout, which each sign of life from the worker restarts.
+class WorkerProcess {
+ public:
+  /// Returns at once, while the worker starts. The end of what it prints is kept in `output`.
+  WorkerProcess(Command command, std::string& output);
+
+  /// Throws Error if the case fails or hangs, and WorkerDied if it crashes.
+  template <class Expected>
+  Expected ask(const protocol::Request& request, double timeout_seconds) {
+    protocol::Reply reply = exchange(request, timeout_seconds);
+    if (auto* expected = std::get_if<Expected>(&reply)) {
+      return std::move(*expected);
+    }
+    throw Error("the worker answered out of turn");
+  }
+
+  /// Waits for the worker to exit, and throws unless it succeeds.
+  void await_exit(double timeout_seconds);
+
+ private:
+  protocol::Reply exchange(const protocol::Request& request, double timeout_seconds);
+  protocol::Reply next_reply(double timeout_seconds);
+  /// Nothing if the worker has exited.
+  std::optional<std::string> next_line(double timeout_seconds);
+  void keep_output();
+
+  std::optional<Channel> channel_;
+  std::unique_ptr<Process> process_;
+  std::string* output_;
+  std::string stage_ = "start-up";
+  bool greeted_ = false;
+  bool closed_ = false;
+};
+
+}  // namespace driftgate::runner

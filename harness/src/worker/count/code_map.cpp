@@ -1,0 +1,59 @@
+#include "worker/count/code_map.h"
+
+#include <link.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <span>
+#include <utility>
+
+namespace driftgate::worker {
+
+CodeMap::CodeMap() {
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* objects) {
+        Object object{info->dlpi_name, info->dlpi_addr, {UINTPTR_MAX, 0}};
+        for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+          if (segment.p_type == PT_LOAD) {
+            const std::uintptr_t begin = object.bias + segment.p_vaddr;
+            object.extent.begin = std::min(object.extent.begin, begin);
+            object.extent.end = std::max(object.extent.end, begin + segment.p_memsz);
+          }
+        }
+        static_cast<std::vector<Object>*>(objects)->push_back(std::move(object));
+        return 0;
+      },
+      &objects_);
+  objects_.front().path = std::filesystem::read_symlink("/proc/self/exe");
+}
+
+const CodeMap::Object* CodeMap::object_at(std::uintptr_t address) const {
+  const auto found = std::ranges::find_if(
+      objects_, [&](const Object& object) { return object.extent.contains(address); });
+  return found == objects_.end() ? nullptr : &*found;
+}
+
+AddressRange CodeMap::extent_at(std::uintptr_t address) const {
+  const Object* object = object_at(address);
+  return object == nullptr ? AddressRange{} : object->extent;
+}
+
+std::vector<protocol::Sites> CodeMap::locate(
+    const std::map<std::uintptr_t, std::int64_t>& counts) const {
+  std::vector<protocol::Sites> located;
+  const Object* current = nullptr;
+  for (const auto& [address, count] : counts) {
+    if (current == nullptr || !current->extent.contains(address)) {
+      const Object* previous = std::exchange(current, object_at(address));
+      if (located.empty() || current != previous) {
+        located.emplace_back().object =
+            current == nullptr ? "" : std::filesystem::absolute(current->path).string();
+      }
+    }
+    located.back().addresses.push_back(address - (current == nullptr ? 0 : current->bias));
+    located.back().counts.push_back(count);
+  }
+  return located;
+}
+
+}  // namespace driftgate::worker

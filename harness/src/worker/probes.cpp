@@ -1,0 +1,72 @@
+#include "worker/probes.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "core/error.h"
+
+namespace driftgate::worker {
+namespace {
+
+constexpr std::size_t kBufferBytes = std::size_t{8} << 20U;
+constexpr int kRepeats = 3;
+
+/// Independent multiply chains fill the core's execution units, so they feel a lower clock and a
+/// busy sibling thread alike. The alignment keeps a relink from moving the loop.
+[[gnu::noinline, gnu::aligned(64)]] void compute() {
+  std::uint64_t a = 1;
+  std::uint64_t b = 2;
+  std::uint64_t c = 3;
+  std::uint64_t d = 4;
+  std::uint64_t e = 5;
+  std::uint64_t f = 6;
+  for (std::uint64_t i = 0; i < 100'000; ++i) {
+    a = (a * 5) ^ i;
+    b = (b * 9) ^ i;
+    c = (c * 3) ^ i;
+    d = (d * 5) ^ i;
+    e = (e * 9) ^ i;
+    f = (f * 3) ^ i;
+    asm volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f));
+  }
+}
+
+/// One load from each cache line of a buffer that outgrows the core's own caches.
+[[gnu::noinline, gnu::aligned(64)]] void memory(const void* buffer) {
+  const auto* bytes = static_cast<const volatile char*>(buffer);
+  for (std::size_t at = 0; at < kBufferBytes; at += 64) {
+    static_cast<void>(bytes[at]);
+  }
+}
+
+}  // namespace
+
+Probes::Probes()
+    : buffer_(::mmap(nullptr, kBufferBytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)),
+      fastest_{{"compute", std::numeric_limits<double>::infinity()},
+               {"memory", std::numeric_limits<double>::infinity()}} {
+  if (buffer_ == MAP_FAILED) {
+    throw system_failure("cannot map the probe's buffer");
+  }
+}
+
+Probes::~Probes() { ::munmap(buffer_, kBufferBytes); }
+
+void Probes::sample(const Clock& clock) {
+  const auto time = [&](const char* name, const auto& workload) {
+    double& fastest = fastest_.at(name);
+    for (int repeat = 0; repeat < kRepeats; ++repeat) {
+      const double start = clock();
+      workload();
+      fastest = std::min(fastest, clock() - start);
+    }
+  };
+  time("compute", compute);
+  time("memory", [&] { memory(buffer_); });
+}
+
+}  // namespace driftgate::worker

@@ -1,0 +1,142 @@
+// A case executable's main loop: it answers the judge, or hands over to it when run by hand.
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+
+#include "core/channel.h"
+#include "core/error.h"
+#include "worker/description.h"
+#include "worker/execute.h"
+
+namespace driftgate::worker {
+namespace {
+
+/// Skips static destructors, which cost libtorch tens of milliseconds.
+[[noreturn]] void leave() {
+  std::cout.flush();
+  static_cast<void>(std::fflush(nullptr));
+  ::_exit(0);
+}
+
+class Server {
+ public:
+  Server(int socket, const Build& build) : channel_(Descriptor(socket)), build_(build) {
+    ::fcntl(socket, F_SETFD, FD_CLOEXEC);
+  }
+
+  void serve() {
+    reply(protocol::Hello{});
+    cases_ = expand(registrations());
+    bool serving = true;
+    while (serving) {
+      const auto line = channel_.receive();
+      try {
+        serving = line && std::visit([&](const auto& request) { return answer(request); },
+                                     protocol::decode_request(*line));
+      } catch (const std::exception& error) {
+        reply(protocol::Failure{error.what()});
+      }
+    }
+  }
+
+ private:
+  void reply(const protocol::Reply& message) const {
+    std::cout.flush();
+    static_cast<void>(std::fflush(nullptr));
+    channel_.send(protocol::encode(message));
+  }
+
+  const Case& find(const std::string& name) const {
+    const auto found = std::ranges::find(cases_, name, [](const Case& c) { return c.spec.name; });
+    if (found == cases_.end()) {
+      throw Error("the executable has no case of this name");
+    }
+    if (!found->spec.problem.empty()) {
+      throw Error(found->spec.problem);
+    }
+    return *found;
+  }
+
+  // Each `answer` returns whether to wait for another request.
+
+  bool answer(const protocol::List& /*request*/) const {
+    protocol::Listing listing;
+    for (const Case& test : cases_) {
+      listing.cases.push_back(test.spec);
+    }
+    reply(listing);
+    return true;
+  }
+
+  bool answer(const protocol::Describe& request) const {
+    reply(describe(find(request.case_name).spec, build_));
+    return true;
+  }
+
+  bool answer(const protocol::RunPass& request) const {
+    const Case& test = find(request.case_name);
+    if (request.fork) {
+      run_forked(test, request);
+      return true;
+    }
+    reply(execute(test, request, build_, channel_));
+    if (request.kind != protocol::PassKind::Once) {
+      leave();
+    }
+    return false;  // Coverage files and leak reports are written on a normal exit.
+  }
+
+  /// Starting libtorch under Valgrind takes seconds, and a fork does not.
+  void run_forked(const Case& test, const protocol::RunPass& request) const {
+    const pid_t child = ::fork();
+    if (child < 0) {
+      throw system_failure("cannot fork the worker");
+    }
+    if (child == 0) {
+      ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+      reply(execute(test, request, build_, channel_));
+      leave();
+    }
+    int status = 0;
+    while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    reply(protocol::ChildEnded{status});
+  }
+
+  Channel channel_;
+  Build build_;
+  std::vector<Case> cases_;
+};
+
+int hand_over(std::span<char*> arguments, const Build& build) {
+  const std::string self = std::filesystem::read_symlink("/proc/self/exe");
+  std::vector<const char*> command{build.judge, "run",        "--build",  build.folder,
+                                   "--config",  build.config, "--worker", self.c_str()};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  command.push_back(nullptr);
+  ::execv(build.judge, const_cast<char* const*>(command.data()));
+  std::cerr << system_failure(std::string("cannot start ") + build.judge).what() << '\n';
+  return 2;
+}
+
+}  // namespace
+
+int run(int argc, char** argv, const Build& build) {
+  const char* socket = std::getenv(protocol::kSocketVariable);
+  if (socket == nullptr) {
+    return hand_over({argv + 1, argv + argc}, build);
+  }
+  Server server(std::stoi(socket), build);
+  ::unsetenv(protocol::kSocketVariable);
+  server.serve();
+  return 0;
+}
+
+}  // namespace driftgate::worker

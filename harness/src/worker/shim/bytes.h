@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The shim's own loops over memory. It cannot call glibc's: Callgrind would count them.
+namespace driftgate::shim {
+
+using Chunk [[gnu::vector_size(16), gnu::may_alias, gnu::aligned(1)]] = unsigned char;
+
+/// The ranges may overlap.
+inline void move_bytes(void* destination, const void* source, std::size_t size) {
+  auto* to = static_cast<unsigned char*>(destination);
+  const auto* from = static_cast<const unsigned char*>(source);
+  const auto move_chunk = [&](std::size_t at) {
+    *reinterpret_cast<Chunk*>(to + at) = *reinterpret_cast<const Chunk*>(from + at);
+  };
+  if (reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from) >= size) {
+    std::size_t at = 0;
+    for (; at + sizeof(Chunk) <= size; at += sizeof(Chunk)) {
+      move_chunk(at);
+    }
+    for (; at < size; ++at) {
+      to[at] = from[at];
+    }
+  } else {
+    for (; size >= sizeof(Chunk); size -= sizeof(Chunk)) {
+      move_chunk(size - sizeof(Chunk));
+    }
+    for (; size > 0; --size) {
+      to[size - 1] = from[size - 1];
+    }
+  }
+}
+
+inline void fill_bytes(void* destination, unsigned char value, std::size_t size) {
+  auto* to = static_cast<unsigned char*>(destination);
+  const Chunk chunk = Chunk{} + value;
+  std::size_t at = 0;
+  for (; at + sizeof(Chunk) <= size; at += sizeof(Chunk)) {
+    *reinterpret_cast<Chunk*>(to + at) = chunk;
+  }
+  for (; at < size; ++at) {
+    to[at] = value;
+  }
+}
+
+}  // namespace driftgate::shim

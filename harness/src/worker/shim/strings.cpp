@@ -1,0 +1,182 @@
+// mem* and str* functions that are charged by the bytes they touch, and a getenv whose cost does
+// not depend on the environment. No header here may declare these names: C++ overloads several.
+
+#include "worker/shim/bytes.h"
+#include "worker/shim/ledger.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): glibc's names.
+extern "C" {
+extern char** environ;
+[[noreturn]] void __chk_fail();
+}
+
+namespace driftgate::shim {
+namespace {
+
+using std::size_t;
+
+/// How many of the first `limit` bytes come before the first one that `stops` accepts.
+template <class Stop>
+size_t scan(const void* start, size_t limit, Stop stops) {
+  const auto* bytes = static_cast<const unsigned char*>(start);
+  size_t at = 0;
+  while (at < limit && !stops(bytes[at], at)) {
+    ++at;
+  }
+  charge(at);
+  return at;
+}
+
+size_t length(const char* text, size_t limit = SIZE_MAX) {
+  return scan(text, limit, [](unsigned char c, size_t /*at*/) { return c == 0; });
+}
+
+int compare(const void* left, const void* right, size_t limit, bool stop_at_zero) {
+  const auto* other = static_cast<const unsigned char*>(right);
+  const size_t at = scan(left, limit, [&](unsigned char c, size_t i) {
+    return c != other[i] || (stop_at_zero && c == 0);
+  });
+  return at == limit ? 0 : static_cast<const unsigned char*>(left)[at] - other[at];
+}
+
+/// Returns the end of the copy.
+char* copy(void* to, const void* from, size_t size) {
+  charge(size);
+  move_bytes(to, from, size);
+  return static_cast<char*>(to) + size;
+}
+
+size_t checked(size_t size, size_t room) {
+  if (size > room) {
+    __chk_fail();
+  }
+  return size;
+}
+
+char* byte_at(const void* start, size_t at) {
+  return const_cast<char*>(static_cast<const char*>(start)) + at;
+}
+
+}  // namespace
+
+DRIFTGATE_SHIM_EXPORT void* memmove(void* to, const void* from, size_t size) {
+  copy(to, from, size);
+  return to;
+}
+
+DRIFTGATE_SHIM_EXPORT void* memcpy(void* to, const void* from, size_t size) {
+  return memmove(to, from, size);
+}
+
+DRIFTGATE_SHIM_EXPORT void* mempcpy(void* to, const void* from, size_t size) {
+  return copy(to, from, size);
+}
+
+DRIFTGATE_SHIM_EXPORT void* memset(void* to, int value, size_t size) {
+  charge(size);
+  fill_bytes(to, static_cast<unsigned char>(value), size);
+  return to;
+}
+
+DRIFTGATE_SHIM_EXPORT void* __memcpy_chk(void* to, const void* from, size_t size, size_t room) {
+  return memmove(to, from, checked(size, room));
+}
+
+DRIFTGATE_SHIM_EXPORT void* __memmove_chk(void* to, const void* from, size_t size, size_t room) {
+  return memmove(to, from, checked(size, room));
+}
+
+DRIFTGATE_SHIM_EXPORT void* __memset_chk(void* to, int value, size_t size, size_t room) {
+  return memset(to, value, checked(size, room));
+}
+
+DRIFTGATE_SHIM_EXPORT int memcmp(const void* left, const void* right, size_t size) {
+  return compare(left, right, size, false);
+}
+
+DRIFTGATE_SHIM_EXPORT int bcmp(const void* left, const void* right, size_t size) {
+  return compare(left, right, size, false);
+}
+
+DRIFTGATE_SHIM_EXPORT int __memcmpeq(const void* left, const void* right, size_t size) {
+  return compare(left, right, size, false);
+}
+
+DRIFTGATE_SHIM_EXPORT void* memchr(const void* start, int value, size_t size) {
+  const auto wanted = static_cast<unsigned char>(value);
+  const size_t at = scan(start, size, [&](unsigned char c, size_t /*at*/) { return c == wanted; });
+  return at == size ? nullptr : byte_at(start, at);
+}
+
+DRIFTGATE_SHIM_EXPORT void* memrchr(const void* start, int value, size_t size) {
+  size_t end = size;
+  while (end > 0 && *byte_at(start, end - 1) != static_cast<char>(value)) {
+    --end;
+  }
+  charge(size - end);
+  return end == 0 ? nullptr : byte_at(start, end - 1);
+}
+
+DRIFTGATE_SHIM_EXPORT size_t strlen(const char* text) { return length(text); }
+
+DRIFTGATE_SHIM_EXPORT size_t strnlen(const char* text, size_t limit) { return length(text, limit); }
+
+DRIFTGATE_SHIM_EXPORT int strcmp(const char* left, const char* right) {
+  return compare(left, right, SIZE_MAX, true);
+}
+
+DRIFTGATE_SHIM_EXPORT int strncmp(const char* left, const char* right, size_t limit) {
+  return compare(left, right, limit, true);
+}
+
+DRIFTGATE_SHIM_EXPORT char* strchrnul(const char* text, int value) {
+  const auto wanted = static_cast<unsigned char>(value);
+  return byte_at(text, scan(text, SIZE_MAX,
+                            [&](unsigned char c, size_t /*at*/) { return c == wanted || c == 0; }));
+}
+
+DRIFTGATE_SHIM_EXPORT char* strchr(const char* text, int value) {
+  char* found = strchrnul(text, value);
+  return *found == static_cast<char>(value) ? found : nullptr;
+}
+
+DRIFTGATE_SHIM_EXPORT char* strrchr(const char* text, int value) {
+  return static_cast<char*>(memrchr(text, value, length(text) + 1));
+}
+
+DRIFTGATE_SHIM_EXPORT char* stpcpy(char* to, const char* from) {
+  return copy(to, from, length(from) + 1) - 1;
+}
+
+DRIFTGATE_SHIM_EXPORT char* strcpy(char* to, const char* from) {
+  stpcpy(to, from);
+  return to;
+}
+
+DRIFTGATE_SHIM_EXPORT char* strncpy(char* to, const char* from, size_t size) {
+  const size_t used = length(from, size);
+  memset(copy(to, from, used), 0, size - used);
+  return to;
+}
+
+DRIFTGATE_SHIM_EXPORT char* strcat(char* to, const char* from) {
+  stpcpy(to + length(to), from);
+  return to;
+}
+
+DRIFTGATE_SHIM_EXPORT char* getenv(const char* name) {
+  const size_t size = length(name);
+  for (char* const* entry = environ; size != 0 && entry != nullptr && *entry != nullptr; ++entry) {
+    size_t same = 0;
+    while (same < size && (*entry)[same] == name[same]) {
+      ++same;
+    }
+    if (same == size && (*entry)[size] == '=') {
+      return *entry + size + 1;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace driftgate::shim
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
