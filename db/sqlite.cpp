@@ -66,6 +66,8 @@ std::int64_t Statement::run() {
   return last;
 }
 
+int Statement::columns() const { return sqlite3_column_count(statement_.get()); }
+
 std::int64_t Statement::integer(int column) const {
   return sqlite3_column_int64(statement_.get(), column);
 }

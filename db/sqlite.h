@@ -34,6 +34,7 @@ class Statement {
   /// Runs to the end, and returns the first column of the last row, or 0.
   std::int64_t run();
 
+  int columns() const;
   std::int64_t integer(int column) const;
   std::optional<double> number(int column) const;
   std::optional<std::string> text(int column) const;

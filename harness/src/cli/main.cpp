@@ -46,8 +46,12 @@ void add_gate_settings(CLI::App& command, CommonOptions& common) {
 }
 
 void add_selection(CLI::App& command, Selection& selection) {
-  command.add_option("--case", selection.names, "A test's exact name; may be repeated")
-      ->allow_extra_args(false);
+  // One at a time: as a list option, a name such as "[a,b]" would be split.
+  command
+      .add_option_function<std::string>(
+          "--case", [&](const std::string& name) { selection.names.push_back(name); },
+          "A test's exact name; may be repeated")
+      ->trigger_on_parse();
   command.add_option("-R,--tests-regex", selection.include, "Only tests whose name matches");
   command.add_option("-E,--exclude-regex", selection.exclude, "No tests whose name matches");
   command.add_option("-L,--label-regex", selection.label, "Only tests with a label that matches");

@@ -85,10 +85,18 @@ protocol::Description Launcher::describe(const std::string& case_name, PassKind 
   spare_.reset();
   spare_setup_ = {likely == PassKind::Count, 1};
   auto worker = start(spare_setup_);
-  auto description =
-      worker->ask<protocol::Description>(protocol::Describe{case_name}, settings_->timeout_seconds);
-  spare_ = std::move(worker);
-  return description;
+  try {
+    auto description = worker->ask<protocol::Description>(protocol::Describe{case_name},
+                                                          settings_->timeout_seconds);
+    spare_ = std::move(worker);
+    return description;
+  } catch (const WorkerDied&) {
+    if (likely != PassKind::Count) {
+      throw;
+    }
+  }
+  // A sanitizer's runtime refuses to start behind the shim.
+  return describe(case_name, PassKind::Time);
 }
 
 protocol::PassResult Launcher::run(const CaseSpec& spec, protocol::RunPass pass) {

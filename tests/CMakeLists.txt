@@ -1,0 +1,43 @@
+find_package(Catch2 3 REQUIRED)
+include(Catch)
+
+# Speaks the worker's protocol, and measures what a script tells it to.
+add_executable(scripted_worker support/scripted_worker.cpp)
+target_link_libraries(scripted_worker PRIVATE driftgate_core)
+
+# A real worker whose cases misbehave, or do a known amount of work.
+add_executable(sample_worker support/sample_cases.cpp)
+_driftgate_make_worker(sample_worker "")
+target_compile_options(sample_worker PRIVATE -O2 -fno-builtin)
+
+# Each public header must compile alone.
+file(GLOB headers RELATIVE "${PROJECT_SOURCE_DIR}/harness/include" CONFIGURE_DEPENDS
+  "${PROJECT_SOURCE_DIR}/harness/include/driftgate/*.h")
+add_library(header_check OBJECT)
+target_link_libraries(header_check PRIVATE driftgate::worker)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT "${header}.cpp" CONTENT "#include <${header}>\n")
+  target_sources(header_check PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
+endforeach()
+
+add_library(test_support STATIC support/sandbox.cpp support/shell.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC driftgate_cli)
+target_compile_definitions(test_support PUBLIC
+  JUDGE="$<TARGET_FILE:driftgate_judge>"
+  SCRIPTED_WORKER="$<TARGET_FILE:scripted_worker>"
+  SAMPLE_WORKER="$<TARGET_FILE:sample_worker>"
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  BUILD_DIR="${PROJECT_BINARY_DIR}"
+  CMAKE_PROGRAM="${CMAKE_COMMAND}")
+add_dependencies(test_support driftgate_judge scripted_worker sample_worker)
+
+foreach(kind unit cli e2e)
+  file(GLOB sources CONFIGURE_DEPENDS "${kind}/*_test.cpp")
+  add_executable(${kind}_tests ${sources})
+  target_link_libraries(${kind}_tests PRIVATE test_support Catch2::Catch2WithMain)
+  target_compile_options(${kind}_tests PRIVATE -O0)
+  catch_discover_tests(${kind}_tests TEST_PREFIX "${kind}: " DISCOVERY_MODE PRE_TEST
+    PROPERTIES LABELS ${kind} TIMEOUT 900)
+endforeach()
+target_link_libraries(unit_tests PRIVATE driftgate::worker)

@@ -1,0 +1,154 @@
+#include <csignal>
+#include <thread>
+
+#include "core/json.h"
+#include "support/check.h"
+#include "support/sandbox.h"
+
+namespace driftgate::test {
+namespace {
+
+struct TwoCases : ScriptedSandbox {
+  std::map<std::string, std::string> before;
+
+  TwoCases() {
+    script({{"a", {}}, {"b", {}}});
+    must("driftgate baseline refresh");
+    before = baselines();
+  }
+
+  /// The names of the files that differ from before.
+  std::string changed() const {
+    std::string names;
+    for (const auto& [path, content] : baselines()) {
+      if (!before.contains(path) || before.at(path) != content) {
+        names += path.substr(path.find('/') + 1) + " ";
+      }
+    }
+    return names;
+  }
+
+  /// "state:case" for each row of `baseline status` that is not ok.
+  std::string problems() const {
+    std::string out;
+    for (const Json& row : Json::parse(must("driftgate baseline status --json"))) {
+      if (row["state"] != "ok") {
+        out += row["state"].get<std::string>() + ":" + row["case_name"].get<std::string>() + " ";
+      }
+    }
+    return out;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a refresh shows progress and what moved, and leaves the rest alone") {
+  const TwoCases project;
+  CHECK(project.before.size() == 4);
+  project.script(
+      {{"a", Scripted().with("time", {1020})}, {"b", Scripted().with("allocations", {25})}});
+  const std::string output = project.must("driftgate baseline refresh");
+  CHECK_THAT(output, has("[##########..........] 2/2 b") &&
+                         has("  b     allocations        20   25  +25.0%  replaced") &&
+                         has("0 added, 1 replaced, 7 unchanged"));
+  CHECK(project.changed() == "b.json ");
+}
+
+TEST_CASE("a refresh touches only the chosen tests and metrics") {
+  const TwoCases project;
+  const auto moved = Scripted().with("allocations", {25}).with("instructions", {20'000});
+  project.script({{"a", moved}, {"b", moved}});
+  const Json report = Json::parse(
+      project.must("driftgate baseline refresh -R '^a$' --metrics allocations --json 2>/dev/null"));
+  CHECK(report["changes"][0]["after"] == 25);
+  CHECK(project.changed() == "a.json ");
+  CHECK(read_json(project.count_file("a"))["metrics"]["instructions"]["samples"][0] == 10'000);
+  CHECK_THAT(project.run("driftgate baseline refresh -R nothing").output, has("no test matches"));
+  CHECK_THAT(project.run("driftgate baseline refresh --case c").output, has("no test 'c'"));
+  CHECK(project.run("driftgate baseline refresh -R '('").exit == 2);
+}
+
+TEST_CASE("a case that fails keeps its baseline, and the others are refreshed") {
+  const TwoCases project;
+  const auto moved = Scripted().with("allocations", {25});
+  project.script({{"a", Scripted(moved).where("fail", "it broke")}, {"b", moved}});
+  const Ran ran = project.run("driftgate baseline refresh");
+  CHECK(ran.exit == 2);
+  CHECK_THAT(ran.output, has("a: error\n  it broke"));
+  CHECK(project.changed() == "b.json ");
+}
+
+TEST_CASE("an interrupted refresh changes no baseline") {
+  for (const int signal : {SIGINT, SIGKILL}) {
+    const TwoCases project;
+    project.script(
+        {{"a", Scripted().with("allocations", {25})}, {"b", Scripted().where("hang", "1")}});
+    runner::Process refresh(project.command("exec driftgate baseline refresh"));
+    while (project.passes("time") <= 8) {  // Until `a` is done and `b` has begun.
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+    refresh.signal(signal);
+    while (!refresh.status()) {
+      std::this_thread::yield();
+    }
+    CHECK(refresh.status() == signal);
+    CHECK(project.baselines() == project.before);
+  }
+}
+
+TEST_CASE("another toolchain is compared, named, and replaces nothing unasked") {
+  const TwoCases project;
+  const auto upgraded = Scripted().where("compiler", "GNU 16");
+  project.script({{"a", Scripted(upgraded).with("instructions", {11'000})}, {"b", upgraded}});
+  CHECK(project.gate("b").exit == 0);
+  const Ran red = project.gate("a");
+  CHECK(red.output.starts_with(
+      "a: regressed\n  The toolchain is not the baseline's: compiler GNU 15 -> GNU 16\n"));
+
+  const Ran refused = project.run("driftgate baseline refresh");
+  CHECK(refused.exit == 1);
+  CHECK_THAT(refused.output, has("--replace-toolchain"));
+  CHECK(project.changed().empty());
+
+  project.must(red.last_line());
+  CHECK(project.gate("a").exit == 0);
+  CHECK(project.changed() == "a.json a.json ");
+}
+
+TEST_CASE("a baseline of a newer format is refused untouched") {
+  const TwoCases project;
+  write_file(project.count_file("a"), R"({"format": 2})");
+  CHECK(project.run("driftgate baseline refresh").exit == 2);
+  CHECK(read_file(project.count_file("a")) == R"({"format": 2})");
+}
+
+TEST_CASE("a refresh for a new machine records only classes that have nothing") {
+  const ScriptedSandbox project;
+  project.script({{"a", {}}});
+  project.must("driftgate baseline refresh --metrics allocations");
+  project.script({{"a", Scripted().with("allocations", {25})}, {"new", {}}});
+  CHECK_THAT(project.must("driftgate baseline refresh --new-machine"), has("2 added, 0 replaced"));
+  CHECK(project.passes("count") == 0);
+}
+
+TEST_CASE("status lists missing, stale and orphaned baselines, and measures nothing") {
+  const TwoCases project;
+  CHECK(project.problems().empty());
+  CHECK(project.run("driftgate baseline status --check").exit == 0);
+
+  project.script({{"a", Scripted().with("instructions", {5000})}, {"c", {}}});
+  CHECK(project.gate("a").exit == 1);
+  write_file(project.path("baselines/driftgate.json"), R"({"cases": {"typo": {}}})");
+  write_file(project.path("log"), "");
+  CHECK(project.problems() ==
+        "stale:a missing:c missing:c missing:c missing:c "
+        "orphaned:b orphaned:b orphaned:typo ");
+  CHECK(project.log().empty());
+  CHECK(project.run("driftgate baseline status --check").exit == 1);
+  CHECK_THAT(project.must("driftgate baseline status --case a"), !has("orphaned"));
+
+  project.must("driftgate baseline refresh");
+  CHECK(project.problems() == "orphaned:b orphaned:b orphaned:typo ");
+}
+
+}  // namespace driftgate::test

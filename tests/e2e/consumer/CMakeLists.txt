@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+
+if(FETCH_FROM)
+  include(FetchContent)
+  FetchContent_Declare(driftgate GIT_REPOSITORY "${FETCH_FROM}" GIT_TAG main)
+  FetchContent_MakeAvailable(driftgate)
+else()
+  find_package(driftgate REQUIRED)
+endif()
+enable_testing()
+driftgate_add_cases(my_perf SOURCES perf.cpp)
+
+add_library(my_library SHARED library.cpp)
+target_link_libraries(my_library PUBLIC torch)
+target_compile_features(my_library PUBLIC cxx_std_20)
+target_link_libraries(my_perf PRIVATE my_library)

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+at::Tensor shift(const at::Tensor& x);

@@ -1,0 +1,141 @@
+// What CMake and CTest make of driftgate_add_cases.
+
+#include "core/json.h"
+#include "e2e/project.h"
+#include "support/check.h"
+
+namespace driftgate::test {
+namespace {
+
+struct Plain : OutsideProject {
+  Plain() : OutsideProject("plain") { install(); }
+
+  /// Each test's properties, by name.
+  std::map<std::string, std::map<std::string, Json>> tests(const std::string& before = "") const {
+    const Json listing = Json::parse(must("cd build && " + before + " ctest --show-only=json-v1"));
+    std::map<std::string, std::map<std::string, Json>> all;
+    for (const Json& test : listing["tests"]) {
+      for (const Json& property : test["properties"]) {
+        all[test["name"].get<std::string>()][property["name"].get<std::string>()] =
+            property["value"];
+      }
+    }
+    return all;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("discovery gives a test for each case, and runs no setup") {
+  const Plain project;
+  project.build();
+  auto tests = project.tests();
+  CHECK(tests.size() == 8 + 3 + 1);
+  CHECK(tests["fill/n=2"]["LABELS"] == Json{"driftgate", "nightly", "quick"});
+  CHECK(tests["kernel"]["LABELS"] == Json{"driftgate", "gpu", "nightly"});
+  CHECK_FALSE(tests["fill/n=2"].contains("RUN_SERIAL"));
+  CHECK(project.tests("DRIFTGATE_METRICS=")["fill/n=2"]["RUN_SERIAL"] == true);
+  CHECK_FALSE(exists(project.path("project/nested/setup-ran")));
+
+  project.must("sed -i 's/{1, 2}/{1, 2, 3}/' project/nested/nested.cpp && cmake --build build");
+  CHECK(project.tests().contains("fill/n=3"));
+}
+
+TEST_CASE("any name runs once, and can be accepted with the printed command") {
+  const Plain project;
+  project.build();
+  const Ran red = project.run("CI=true ctest --test-dir build -j4 --output-on-failure");
+  CHECK_THAT(red.output, has("10 tests failed out of 12"));
+  for (const std::string& line : split(red.output, '\n')) {
+    if (line.find(" baseline refresh ") != std::string::npos) {
+      project.must(line);
+    }
+  }
+  const Ran green = project.run("CI=true ctest --test-dir build -j4 -T Test");
+  CHECK(green.exit == 0);
+  CHECK_THAT(green.output, has("kernel (Skipped)"));
+  CHECK(project.query("SELECT count(DISTINCT case_name), count(*) FROM runs WHERE verdict = 'pass'",
+                      "project/.driftgate/history.db") == std::vector<std::string>{"10|10"});
+  CHECK_THAT(project.must("cat build/Testing/*/Test.xml"),
+             has(R"(<NamedMeasurement type="numeric/double" name="allocations">)"));
+  CHECK(project.must("find . -name 'outside*' -not -path './project/baselines/*/*'").empty());
+  CHECK_THAT(project.must("build/nested/nested -R n=2"), has("fill/n=2: pass") && !has("n=1"));
+}
+
+TEST_CASE("an executable that is not built is a failing test, and the others run") {
+  const Plain project;
+  project.must("cmake -S project -B build && cmake --build build --target nested");
+  const Ran ran = project.ctest("-L driftgate --output-on-failure");
+  CHECK(ran.exit != 0);
+  CHECK_THAT(ran.output, has("names_NOT_BUILT (Failed)") && has("build the target names") &&
+                             has("fill/n=1 (Skipped)"));
+}
+
+TEST_CASE("a name in two executables fails") {
+  const Plain project;
+  project.must("sed -i 's|--flag|fill/n=1|' project/names.cpp");
+  project.build();
+  CHECK_THAT(project.ctest("-R fill --output-on-failure").output,
+             has("names and nested both have") && has("1 tests failed out of 2"));
+  CHECK(project.run("driftgate baseline refresh --case fill/n=1").exit == 2);
+}
+
+TEST_CASE("a multi-config build gates Release and skips Debug") {
+  const Plain project;
+  project.must(
+      "cmake -S project -B build -G 'Ninja Multi-Config' && "
+      "cmake --build build --config Release");
+  CHECK_THAT(project.ctest("-L driftgate --output-on-failure").output, has("ctest -C"));
+  CHECK_THAT(project.ctest("-C Debug -L driftgate").output, has("nested_NOT_BUILT (Failed)"));
+  project.must("driftgate baseline refresh -R fill && cmake --build build --config Debug");
+  CHECK_THAT(project.run("driftgate baseline refresh").output, has("--config: Debug"));
+  CHECK_THAT(project.ctest("-C release -R fill -V").output, has("fill/n=2: pass"));
+  CHECK_THAT(project.ctest("-C Debug -R fill -V").output,
+             has("an unoptimised build") && has("fill/n=2 (Skipped)"));
+}
+
+TEST_CASE("sanitizer and coverage builds are skipped, with Make too") {
+  for (const auto& [flags, reason] : {std::pair{"-fsanitize=address", "a sanitizer build"},
+                                      {"-fsanitize=undefined", "a sanitizer build"},
+                                      {"--coverage", "a coverage build"}}) {
+    const Plain project;
+    project.must(
+        fmt::format("cmake -S project -B build -G 'Unix Makefiles' -DCMAKE_CXX_FLAGS={} && "
+                    "cmake --build build --target nested",
+                    flags));
+    CHECK_THAT(project.ctest("-R n=1 -V").output, has(reason) && has("(Skipped)"));
+    CHECK(exists(project.path("project/nested/setup-ran")));
+    CHECK_FALSE(exists(project.path("project/.driftgate")));
+  }
+}
+
+TEST_CASE("the archive works wherever it is unpacked, on its own libraries") {
+  OutsideProject project("plain");
+  project.must(
+      fmt::format("cpack --config {}/CPackConfig.cmake -B archive && mkdir unpacked && "
+                  "tar -xzf archive/*.tar.gz -C unpacked --strip-components 1",
+                  shell_quote(BUILD_DIR)));
+  project.use_installation("unpacked");
+  for (const std::string& line : split(project.must("ldd unpacked/bin/driftgate"), '\n')) {
+    if (line.find("=>") != std::string::npos) {
+      CHECK_THAT(line, has("/unpacked/") || has("=> /lib") || has("=> /usr/lib"));
+    }
+  }
+  CHECK(project.run(fmt::format("grep -rIl {} unpacked", shell_quote(SOURCE_DIR))).output.empty());
+  project.build();
+  project.must("driftgate doctor && driftgate baseline refresh -R fill");
+  CHECK_THAT(project.ctest("-R fill -V").output, has("fill/n=1: pass"));
+}
+
+TEST_CASE("without conda or libtorch, the scripts say in one line what to install") {
+  const Shell shell;
+  const Ran ran = shell.run(fmt::format(
+      "mkdir bin && for tool in bash dirname head grep; do ln -s $(command -v $tool) bin; done && "
+      "PATH=$PWD/bin {}/scripts/gate",
+      shell_quote(SOURCE_DIR)));
+  CHECK(ran.exit == 2);
+  CHECK(split(ran.output, '\n').size() == 1);
+  CHECK_THAT(ran.output, has("micromamba") && has("DRIFTGATE_TORCH"));
+}
+
+}  // namespace driftgate::test

@@ -1,0 +1,294 @@
+// Real cases for the tests. Those that read the variable SIZE do that much work.
+
+#include <driftgate/driftgate.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <random>
+#include <span>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+
+using driftgate::keep;
+using driftgate::Options;
+
+namespace {
+
+std::size_t size(const char* name = "SIZE", std::size_t otherwise = 100) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? otherwise : std::stoul(text);
+}
+
+/// Exactly 2 instructions a turn on x86-64.
+[[gnu::noinline]] void spin(std::size_t turns) {
+#ifdef __x86_64__
+  asm volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
+#else
+  for (; turns != 0; --turns) {
+    keep(turns);
+  }
+#endif
+}
+
+[[gnu::noinline]] void planted_work(std::size_t turns) {
+  for (; turns != 0; --turns) {
+    keep(turns);
+  }
+}
+
+/// A thread that sleeps until it is given work.
+class Helper {
+ public:
+  Helper() {
+    std::thread([this] {
+      for (;;) {
+        turns_.wait(0);
+        spin(turns_);
+        turns_ = 0;
+        turns_.notify_all();
+      }
+    }).detach();
+  }
+
+  void run(unsigned turns) {
+    turns_ = turns;
+    turns_.notify_all();
+    turns_.wait(turns);
+  }
+
+ private:
+  std::atomic<unsigned> turns_ = 0;
+};
+
+void expect(bool condition, const char* what) {
+  if (!condition) {
+    throw std::logic_error(what);
+  }
+}
+
+}  // namespace
+
+// ---- Known work
+
+DRIFTGATE_CASE("work/empty") {
+  bench.run([] {});
+}
+
+DRIFTGATE_CASE("work/spin") {
+  bench.run([turns = size(), extra = size("PLANT", 0)] {
+    spin(turns);
+    if (extra != 0) {
+      planted_work(extra);
+    }
+  });
+}
+
+DRIFTGATE_CASE("work/allocate") {
+  bench.run([bytes = size()] {
+    const std::vector<char> first(bytes);
+    keep(first);
+    return std::make_unique<std::array<char, 28>>();
+  });
+}
+
+DRIFTGATE_CASE("work/copy") {
+  const std::vector<char> from(size(), 'x');
+  std::vector<char> to(from.size());
+  bench.bytes(from.size());
+  bench.run([&] { return std::memcpy(to.data(), from.data(), from.size()); });
+}
+
+DRIFTGATE_CASE("work/reset") {
+  bool fresh = false;
+  bench.reset([&, turns = size()] {
+    spin(turns);
+    keep(std::vector<char>(turns));
+    fresh = true;
+  });
+  bench.run([&] { expect(std::exchange(fresh, false), "the reset step did not run"); });
+}
+
+DRIFTGATE_CASE("work/first_call") {
+  bench.run(
+      [turns = size(), first = true]() mutable { spin(std::exchange(first, false) ? turns : 10); });
+}
+
+DRIFTGATE_CASE("work/periodic") {
+  bench.run([turns = size(), calls = 0]() mutable { spin(++calls % 8 == 0 ? turns : 10); });
+}
+
+DRIFTGATE_CASE("work/pointer_map") {
+  std::vector<std::unique_ptr<int>> keys;
+  keys.reserve(40);
+  for (int i = 0; i < 40; ++i) {
+    keys.push_back(std::make_unique<int>());
+  }
+  bench.run([&] {
+    std::map<std::size_t, int> buckets;
+    for (const auto& key : keys) {
+      ++buckets[reinterpret_cast<std::uintptr_t>(key.get()) % 1009];
+    }
+    keep(std::getenv("NOT_SET"));
+    keep(std::chrono::steady_clock::now());
+    return buckets;
+  });
+}
+
+DRIFTGATE_CASE("work/random") {
+  bench.run([turns = 100 + (std::random_device{}() % 1000)] { spin(turns); });
+}
+
+DRIFTGATE_CASE("work/new_thread") {
+  bench.run([turns = size()] { std::thread(spin, turns).join(); });
+}
+
+DRIFTGATE_CASE("work/pool") {
+  static auto* helper = new Helper;
+  bench.run([turns = size(), pooled = size("POOLED", 1) != 0] {
+    pooled ? helper->run(static_cast<unsigned>(turns)) : spin(turns);
+  });
+}
+
+DRIFTGATE_CASE("work/threads", Options().threads({1, 3})) {
+  expect(size("OMP_NUM_THREADS") == static_cast<std::size_t>(bench.threads()), "wrong pool size");
+  bench.run([] { spin(10); });
+}
+
+// ---- The shim's functions, against what the C standard says of them
+
+// NOLINTBEGIN(cppcoreguidelines-no-malloc,bugprone-suspicious-realloc-usage)
+DRIFTGATE_CASE("shim/bytes") {
+  std::minstd_rand random(1);
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::array<char, 200> actual{};
+    for (char& c : actual) {
+      c = static_cast<char>(random());
+    }
+    const auto before = actual;
+    const std::size_t count = random() % 100;
+    const std::size_t from = random() % 100;
+    const std::size_t to = random() % 100;
+    const bool fills = trial % 2 == 0;
+    fills ? std::memset(&actual.at(to), 7, count)
+          : std::memmove(&actual.at(to), &actual.at(from), count);
+    for (std::size_t i = 0; i < actual.size(); ++i) {
+      const bool inside = i >= to && i < to + count;
+      expect(inside ? actual.at(i) == (fills ? 7 : before.at(i - to + from))
+                    : actual.at(i) == before.at(i),
+             "memmove or memset");
+    }
+  }
+  const std::string text =
+      "ab\xff"
+      "cab";
+  const char* start = text.c_str();
+  expect(std::strlen(start) == 6 && ::strnlen(start, 4) == 4, "strlen");
+  expect(std::strcmp(start, "ab\x01") > 0 && std::strcmp("ab", start) < 0, "strcmp");
+  expect(std::strncmp(start, "abc", 2) == 0 && std::memcmp(start, "abc", 3) > 0, "strncmp");
+  expect(std::strchr(start, 'b') == start + 1 && std::strrchr(start, 'b') == start + 5, "strchr");
+  expect(std::strchr(start, 0) == start + 6 && std::strchr(start, 'z') == nullptr, "strchr's end");
+  expect(std::memchr(start, 0xff, 6) == start + 2 && std::memchr(start, 'c', 3) == nullptr,
+         "memchr");
+  std::array<char, 8> copy{'?', '?', '?', '?', '?', '?', '?', '?'};
+  std::strncpy(copy.data(), &text.at(4), 4);
+  expect(copy == std::array<char, 8>{'a', 'b', 0, 0, '?', '?', '?', '?'}, "strncpy");
+  bench.run([] { spin(1); });
+}
+
+DRIFTGATE_CASE("shim/heap") {
+  std::minstd_rand random(2);
+  std::array<std::pair<char*, std::size_t>, 64> blocks{};
+  for (int trial = 0; trial < 4000; ++trial) {
+    const std::size_t slot = random() % blocks.size();
+    auto& [block, bytes] = blocks.at(slot);
+    const auto mark = static_cast<char>(slot + 1);
+    const std::size_t wanted = 1 + (random() % (std::size_t{1} << (random() % 17)));
+    expect(std::count(block, block + bytes, mark) == std::ssize(std::span(block, bytes)),
+           "overlap");
+    if (trial % 3 == 0) {
+      block = static_cast<char*>(std::realloc(block, wanted));
+      expect(bytes == 0 || block[std::min(bytes, wanted) - 1] == mark, "realloc");
+    } else if (trial % 3 == 1) {
+      std::free(block);
+      block = static_cast<char*>(std::calloc(wanted, 1));
+      expect(block[0] == 0 && block[wanted - 1] == 0, "calloc");
+    } else {
+      std::free(block);
+      const std::size_t alignment = std::size_t{16} << (random() % 10);
+      block = static_cast<char*>(::memalign(alignment, wanted));
+      expect(reinterpret_cast<std::uintptr_t>(block) % alignment == 0, "memalign");
+    }
+    bytes = wanted;
+    expect(::malloc_usable_size(block) >= bytes, "malloc_usable_size");
+    std::memset(block, mark, bytes);
+  }
+  const std::size_t huge = size("HUGE", SIZE_MAX / 4);
+  expect(std::malloc(huge) == nullptr && std::calloc(huge, 64) == nullptr, "a huge request");
+  bench.run([] { return std::vector<char>(std::size_t{20} << 20U); });
+}
+// NOLINTEND(cppcoreguidelines-no-malloc,bugprone-suspicious-realloc-usage)
+
+// ---- Misbehaviour
+
+DRIFTGATE_CASE("bad/setup_throws") { throw std::runtime_error("no such model"); }
+
+DRIFTGATE_CASE("bad/body_throws") {
+  bench.run([calls = 0]() mutable { expect(++calls < 5, "out of range"); });
+}
+
+DRIFTGATE_CASE("bad/swallows") {
+  try {
+    bench.run([] { expect(false, "hidden"); });
+  } catch (const std::logic_error& error) {
+    std::cerr << error.what();
+  }
+}
+
+DRIFTGATE_CASE("bad/crashes") {
+  bench.run([] {
+    std::cerr << "last words\n";
+    return std::raise(SIGSEGV);
+  });
+}
+
+DRIFTGATE_CASE("bad/exits") {
+  bench.run([] { std::_Exit(0); });
+}
+
+DRIFTGATE_CASE("bad/hangs", Options().timeout(0.3)) {
+  bench.run([] {
+    std::ofstream("pid") << ::getpid();
+    return ::pause();
+  });
+}
+
+DRIFTGATE_CASE("bad/never_runs") {}
+
+DRIFTGATE_CASE("bad/runs_twice") {
+  bench.run([] { spin(1); });
+  bench.run([] { spin(2); });
+}
+
+DRIFTGATE_CASE("bad/axis") { keep(bench.axis("n")); }
+
+DRIFTGATE_CASE("bad/threshold", Options().threshold("instrucions", "1%")) {
+  bench.run([] { spin(1); });
+}
+
+DRIFTGATE_CASE("noisy/prints") {
+  std::cout << R"({"type":"failure","message":"from stdout"})" << std::string(200'000, '.')
+            << "the end\n";
+  bench.run([] { spin(1); });
+}

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/shell.h"
+
+namespace driftgate::test {
+
+/// A project as CMake would leave it, round a worker that is already built.
+class Sandbox : public Shell {
+ public:
+  explicit Sandbox(const std::string& worker);
+
+  /// Gates one test as ctest does. `before` may set variables.
+  Ran gate(const std::string& name, const std::string& before = "") const;
+
+  /// The name and content of every baseline file.
+  std::map<std::string, std::string> baselines() const;
+
+  /// The one baseline file of a case that holds its counts.
+  std::filesystem::path count_file(const std::string& name) const;
+
+ private:
+  std::string worker_;
+};
+
+/// What the scripted worker does for one case.
+struct Scripted {
+  /// For each metric, the figure that each process reports in turn, round and round.
+  std::map<std::string, std::vector<double>> figures = {{"time", {1000}},
+                                                        {"gpu.time", {500}},
+                                                        {"instructions", {10'000}},
+                                                        {"allocations", {20}},
+                                                        {"allocated_bytes", {4000}}};
+  /// "device", "gpu_model", "unmeasurable", "compiler", "threshold", "probe", "unavailable" (a
+  /// metric), "omit" (a metric), "fail" (a message) and "hang".
+  std::map<std::string, std::string> facts = {};
+
+  Scripted& with(const std::string& metric, std::vector<double> values) {
+    figures[metric] = std::move(values);
+    return *this;
+  }
+
+  Scripted& where(const std::string& fact, std::string value) {
+    facts[fact] = std::move(value);
+    return *this;
+  }
+};
+
+class ScriptedSandbox : public Sandbox {
+ public:
+  ScriptedSandbox() : Sandbox(SCRIPTED_WORKER) {}
+
+  /// Replaces all cases, and empties the log.
+  void script(const std::map<std::string, Scripted>& cases) const;
+
+  /// A line as each pass begins and ends: "begin time", "end count".
+  std::vector<std::string> log() const;
+
+  /// How many passes of a kind, "time" or "count", the log has.
+  long passes(const std::string& kind) const;
+};
+
+}  // namespace driftgate::test

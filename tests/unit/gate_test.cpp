@@ -1,0 +1,156 @@
+#include <random>
+
+#include "gate/compare.h"
+#include "gate/rules.h"
+#include "support/check.h"
+#include "support/records.h"
+
+namespace driftgate::test {
+namespace {
+
+using enum Verdict;
+
+gate::Limits defaults(std::string_view metric) {
+  return gate::limits_for(metric_named(metric), {}, {});
+}
+
+Verdict verdict(const Measurement& baseline, const Measurement& now) {
+  return gate::compare(baseline, now, defaults(now.metric)).verdict;
+}
+
+/// The gate's loop: one process after another, until there is a verdict.
+template <class Draw>
+Verdict sequential(const Measurement& baseline, Draw draw) {
+  Measurement now = measured("time", {draw()});
+  while (verdict(baseline, now) == Inconclusive && gate::may_grow(now)) {
+    now.samples.push_back(draw());
+  }
+  return verdict(baseline, now);
+}
+
+}  // namespace
+
+TEST_CASE("a count's verdict changes exactly at its limits") {
+  const auto baseline = count_of(10'000);
+  CHECK(verdict(baseline, count_of(10'101)) == Regressed);
+  CHECK(verdict(baseline, count_of(10'100)) == Pass);
+  CHECK(verdict(baseline, count_of(9'900)) == Pass);
+  CHECK(verdict(baseline, count_of(9'899)) == Improved);
+  CHECK(verdict(baseline, count_of(9'000)) == Improved);
+  CHECK(verdict(baseline, count_of(8'999)) == Stale);
+}
+
+TEST_CASE("allocations are exact, from zero too") {
+  CHECK(verdict(count_of(500, "allocations"), count_of(501, "allocations")) == Regressed);
+  CHECK(verdict(count_of(0, "allocations"), count_of(1.0 / 64, "allocations")) == Regressed);
+  CHECK(verdict(count_of(0, "allocations"), count_of(0, "allocations")) == Pass);
+  CHECK(verdict(count_of(0, "allocated_bytes"), count_of(8, "allocated_bytes")) == Regressed);
+}
+
+TEST_CASE("only a pass is given on one process") {
+  CHECK(verdict(count_of(100), measured("instructions", {100})) == Pass);
+  CHECK(verdict(count_of(100), measured("instructions", {900})) == Inconclusive);
+  CHECK(verdict(time_of(100), measured("time", {101})) == Pass);
+  CHECK(verdict(time_of(100), measured("time", {900})) == Inconclusive);
+  CHECK(verdict(time_of(100), measured("time", {10})) == Inconclusive);
+}
+
+TEST_CASE("a body that does nothing is stale whatever the limits") {
+  const gate::Limits wide{{5, true}, {5, true}};
+  CHECK(gate::compare(count_of(100), count_of(0), wide).verdict == Stale);
+}
+
+TEST_CASE("a change within the threshold is never stale") {
+  const gate::Limits limits{{2, false}, {0.1, true}};
+  CHECK(gate::compare(count_of(3), count_of(1), limits).verdict == Pass);
+}
+
+TEST_CASE("a count that does not repeat is allowed its spread") {
+  const auto baseline = measured("allocations", {100, 104, 101, 103, 102, 100, 104, 102});
+  CHECK(verdict(baseline, measured("allocations", {107})) == Pass);
+  CHECK(verdict(baseline, count_of(109, "allocations")) == Regressed);
+  CHECK(verdict(baseline, measured("allocations", {150, 150, 150, 150, 150, 150, 150, 100})) ==
+        Inconclusive);
+}
+
+TEST_CASE("where higher is better, less is a regression") {
+  auto baseline = count_of(1000);
+  auto now = count_of(950);
+  baseline.better = now.better = Better::Higher;
+  CHECK(verdict(baseline, now) == Regressed);
+  CHECK(verdict(now, baseline) == Improved);
+}
+
+TEST_CASE("the verdicts on a steady time") {
+  CHECK(verdict(time_of(1000), time_of(1100)) == Regressed);
+  CHECK(verdict(time_of(1000), time_of(1040)) == Pass);
+  CHECK(verdict(time_of(1000), time_of(900)) == Improved);
+  CHECK(verdict(time_of(1000), time_of(700)) == Stale);
+}
+
+TEST_CASE("a slow machine is not slow code") {
+  auto baseline = time_of(1000);
+  auto now = time_of(1300);
+  baseline.probes["compute"] = time_of(50).samples;
+  now.probes["compute"] = time_of(65).samples;
+  const auto comparison = gate::compare(baseline, now, defaults("time"));
+  CHECK(comparison.verdict == Inconclusive);
+  CHECK_THAT(comparison.note, has("30% slower"));
+  now.samples = time_of(3000).samples;
+  CHECK(verdict(baseline, now) == Regressed);
+}
+
+TEST_CASE("heavy-tailed noise fails no unchanged code, and hides no doubling") {
+  std::mt19937 random(7);
+  const auto draw = [&](double centre) {
+    const bool disturbed = random() % 10 == 0;
+    return centre * std::normal_distribution<>(1, 0.02)(random) *
+           (disturbed ? 1 + std::exponential_distribution<>(5)(random) : 1);
+  };
+  std::map<Verdict, int> unchanged;
+  std::map<Verdict, int> doubled;
+  for (int trial = 0; trial < 1000; ++trial) {
+    Measurement baseline = measured("time", {});
+    while (!gate::is_complete(baseline)) {
+      baseline.samples.push_back(draw(1000));
+    }
+    ++unchanged[sequential(baseline, [&] { return draw(1000); })];
+    ++doubled[sequential(baseline, [&] { return draw(2000); })];
+  }
+  CHECK(unchanged[Regressed] + unchanged[Stale] == 0);
+  CHECK(unchanged[Inconclusive] <= 30);
+  CHECK(doubled[Regressed] >= 980);
+  CHECK(doubled[Pass] == 0);
+}
+
+TEST_CASE("a refresh adopts any change of a count, and only a real one of a time") {
+  CHECK(gate::has_moved(count_of(10'000), count_of(10'001), defaults("instructions")));
+  CHECK_FALSE(gate::has_moved(count_of(10'000), count_of(10'000), defaults("instructions")));
+  CHECK_FALSE(gate::has_moved(time_of(1000), time_of(1020), defaults("time")));
+  CHECK(gate::has_moved(time_of(1000), time_of(1060), defaults("time")));
+  CHECK(gate::has_moved(time_of(1000), time_of(940), defaults("time")));
+}
+
+TEST_CASE("figures from different methods are not compared") {
+  gate::Expectation expected;
+  expected.metric = &metric_named("time");
+  expected.baseline = time_of(1000);
+  gate::Evidence evidence;
+  evidence.measurement = time_of(1000);
+  evidence.measurement->method = "another";
+  CHECK(gate::judge(expected, evidence).verdict == NoBaseline);
+}
+
+TEST_CASE("a test takes the first verdict of its metrics") {
+  const std::vector order{Verdict::Error, Regressed, Stale, NoBaseline,
+                          Inconclusive,   Improved,  Pass};
+  std::vector<MetricOutcome> metrics(1);
+  metrics[0].verdict = NotGated;
+  CHECK(gate::overall(metrics) == NoBaseline);
+  for (auto next = order.rbegin(); next != order.rend(); ++next) {
+    metrics.emplace_back().verdict = *next;
+    CHECK(gate::overall(metrics) == *next);
+  }
+}
+
+}  // namespace driftgate::test
