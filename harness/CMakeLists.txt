@@ -26,7 +26,7 @@ endfunction()
 # ---- What the judge and the workers share
 
 add_library(driftgate_shared OBJECT
-  src/core/channel.cpp src/core/protocol.cpp src/stats/estimators.cpp)
+  src/core/channel.cpp src/core/protocol.cpp src/stats/estimators.cpp src/stats/stopping.cpp)
 target_include_directories(driftgate_shared PRIVATE src)
 target_link_libraries(driftgate_shared PRIVATE nlohmann_json::nlohmann_json)
 set_target_properties(driftgate_shared PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -43,15 +43,17 @@ driftgate_part(profile USES core SOURCES breakdown.cpp callgrind.cpp names.cpp s
 driftgate_part(baseline USES gate profile
   SOURCES case_path.cpp folder.cpp project_file.cpp update.cpp)
 driftgate_part(runner USES baseline
-  SOURCES case_runner.cpp catalogue.cpp collector.cpp environment.cpp expectations.cpp git.cpp
-          host.cpp interrupt.cpp launcher.cpp machine_lock.cpp manifest.cpp process.cpp
-          worker_process.cpp)
-driftgate_part(history USES db SOURCES trend.cpp)
+  SOURCES case_runner.cpp catalogue.cpp count_collector.cpp derived.cpp environment.cpp
+          evidence_book.cpp expectations.cpp git.cpp host.cpp interrupt.cpp launcher.cpp
+          machine_lock.cpp manifest.cpp process.cpp sampling.cpp time_collector.cpp
+          valgrind_broker.cpp valgrind_pool.cpp worker_process.cpp)
+driftgate_part(history USES db SOURCES comparison.cpp series.cpp trend.cpp)
 driftgate_part(report USES baseline history
-  SOURCES ctest.cpp format.cpp outcome.cpp progress.cpp records.cpp refresh.cpp table.cpp trend.cpp)
+  SOURCES comparison.cpp ctest.cpp format.cpp outcome.cpp parts.cpp progress.cpp records.cpp
+          refresh.cpp table.cpp trend.cpp)
 driftgate_part(cli USES report runner
-  SOURCES advice.cpp discover.cpp doctor.cpp project.cpp refresh.cpp run.cpp selection.cpp
-          status.cpp suite.cpp trend.cpp)
+  SOURCES advice.cpp compare.cpp discover.cpp doctor.cpp profile.cpp project.cpp refresh.cpp run.cpp
+          selection.cpp status.cpp suite.cpp trend.cpp)
 target_compile_definitions(driftgate_cli PRIVATE DRIFTGATE_PRIVATE_DIR="../${private_dir}")
 
 add_executable(driftgate_judge src/cli/main.cpp)
@@ -65,21 +67,31 @@ add_dependencies(driftgate_judge driftgate_shim)
 
 # ---- The workers
 
-add_library(driftgate_worker STATIC
-  $<TARGET_OBJECTS:driftgate_shared>
-  src/worker/case_run.cpp src/worker/description.cpp src/worker/execute.cpp src/worker/options.cpp
-  src/worker/probes.cpp src/worker/registry.cpp src/worker/replay.cpp src/worker/sampler.cpp
-  src/worker/serve.cpp src/worker/time_pass.cpp
-  src/worker/count/callgrind_counter.cpp src/worker/count/code_map.cpp
-  src/worker/count/count_pass.cpp src/worker/count/stepped_counter.cpp src/worker/count/stepper.cpp)
+# The headers alone, for product code that has counters or ranges.
+add_library(driftgate_headers INTERFACE)
+add_library(driftgate::headers ALIAS driftgate_headers)
+target_include_directories(driftgate_headers INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(driftgate_headers INTERFACE cxx_std_17)
+set_target_properties(driftgate_headers PROPERTIES EXPORT_NAME headers)
+
+set(sources
+  case_run.cpp cpu_caches.cpp description.cpp execute.cpp options.cpp pmu.cpp probes.cpp ranges.cpp
+  registry.cpp sampler.cpp serve.cpp time_pass.cpp
+  count/callgrind_counter.cpp count/code_map.cpp count/count_pass.cpp count/rehearsal.cpp
+  count/stepped_counter.cpp count/stepper.cpp count/tally.cpp count/thread_watch.cpp
+  gpu/hardware_counters.cpp gpu/replay.cpp gpu/tracing.cpp)
+list(TRANSFORM sources PREPEND src/worker/)
+add_library(driftgate_worker STATIC $<TARGET_OBJECTS:driftgate_shared> ${sources})
 add_library(driftgate::worker ALIAS driftgate_worker)
-target_include_directories(driftgate_worker
-  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE src)
+target_include_directories(driftgate_worker PRIVATE src)
+# Exported, so that a library that is loaded later shares the executable's counters and ranges.
+target_link_options(driftgate_worker INTERFACE
+  "LINKER:--export-dynamic-symbol=driftgate_triggers,--export-dynamic-symbol=driftgate_range_hooks")
 target_include_directories(driftgate_worker SYSTEM PRIVATE "${DRIFTGATE_VALGRIND_INCLUDE_DIR}")
 target_compile_features(driftgate_worker PUBLIC cxx_std_20)
-target_link_libraries(driftgate_worker PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+target_link_libraries(driftgate_worker PUBLIC driftgate_headers PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 set_target_properties(driftgate_worker PROPERTIES EXPORT_NAME worker POSITION_INDEPENDENT_CODE ON)
 
 add_library(driftgate_shim MODULE
@@ -87,8 +99,7 @@ add_library(driftgate_shim MODULE
 target_include_directories(driftgate_shim PRIVATE src)
 # The compiler must not turn the shim's loops into calls of the functions that they implement.
 target_compile_options(driftgate_shim PRIVATE
-  -O2 -fno-builtin -fno-exceptions -fno-lto -fno-sanitize=all -U_FORTIFY_SOURCE
-  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+  -O2 -fno-builtin -fno-exceptions -fno-lto -fno-sanitize=all -U_FORTIFY_SOURCE)
 target_link_options(driftgate_shim PRIVATE LINKER:-Bsymbolic,-z,now,--as-needed)
 set_target_properties(driftgate_shim PROPERTIES
   CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${stage}${private_dir}")

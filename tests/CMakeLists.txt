@@ -1,5 +1,6 @@
 find_package(Catch2 3 REQUIRED)
 include(Catch)
+include_directories(.)
 
 # Speaks the worker's protocol, and measures what a script tells it to.
 add_executable(scripted_worker support/scripted_worker.cpp)
@@ -9,6 +10,23 @@ target_link_libraries(scripted_worker PRIVATE driftgate_core)
 add_executable(sample_worker support/sample_cases.cpp)
 _driftgate_make_worker(sample_worker "")
 target_compile_options(sample_worker PRIVATE -O2 -fno-builtin)
+
+# The real worker on a scripted GPU.
+add_executable(gpu_worker support/gpu_worker.cpp)
+target_link_libraries(gpu_worker PRIVATE driftgate::worker)
+target_include_directories(gpu_worker PRIVATE "${PROJECT_SOURCE_DIR}/harness/src")
+
+# Counters in a linked library, and in one that is loaded later.
+add_library(counted_library SHARED support/counted_library.cpp)
+add_library(counted_plugin MODULE support/counted_library.cpp)
+target_compile_definitions(counted_plugin PRIVATE LOADED_LATER)
+foreach(library counted_library counted_plugin)
+  target_link_libraries(${library} PRIVATE driftgate::headers)
+  set_target_properties(${library} PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
+endforeach()
+add_executable(counted_worker support/counted_cases.cpp)
+_driftgate_make_worker(counted_worker "")
+target_link_libraries(counted_worker PRIVATE counted_library)
 
 # Each public header must compile alone.
 file(GLOB headers RELATIVE "${PROJECT_SOURCE_DIR}/harness/include" CONFIGURE_DEPENDS
@@ -21,16 +39,19 @@ foreach(header IN LISTS headers)
 endforeach()
 
 add_library(test_support STATIC support/sandbox.cpp support/shell.cpp)
-target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC driftgate_cli)
 target_compile_definitions(test_support PUBLIC
   JUDGE="$<TARGET_FILE:driftgate_judge>"
   SCRIPTED_WORKER="$<TARGET_FILE:scripted_worker>"
   SAMPLE_WORKER="$<TARGET_FILE:sample_worker>"
+  GPU_WORKER="$<TARGET_FILE:gpu_worker>"
+  COUNTED_WORKER="$<TARGET_FILE:counted_worker>"
+  COUNTED_PLUGIN="$<TARGET_FILE:counted_plugin>"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BUILD_DIR="${PROJECT_BINARY_DIR}"
   CMAKE_PROGRAM="${CMAKE_COMMAND}")
-add_dependencies(test_support driftgate_judge scripted_worker sample_worker)
+add_dependencies(test_support driftgate_judge
+  scripted_worker sample_worker gpu_worker counted_worker counted_plugin)
 
 foreach(kind unit cli e2e)
   file(GLOB sources CONFIGURE_DEPENDS "${kind}/*_test.cpp")

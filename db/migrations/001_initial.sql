@@ -11,7 +11,8 @@ CREATE TABLE runs (
   dirty       INTEGER NOT NULL,
   toolchain   TEXT NOT NULL,         -- JSON: component to version
   recorded_at TEXT NOT NULL,         -- ISO 8601, UTC
-  seconds     REAL NOT NULL
+  seconds     REAL NOT NULL,
+  details     TEXT NOT NULL          -- JSON: the kernels and the ranges
 );
 
 -- The figures of one series can be compared with each other.
@@ -34,22 +35,31 @@ CREATE TABLE measurements (
   PRIMARY KEY (series_id, run_id)
 ) WITHOUT ROWID;
 
+-- JSON, as in a baseline file, with whole breakdowns. Counts repeat, so each is stored once.
+CREATE TABLE records (
+  id   INTEGER PRIMARY KEY,
+  hash INTEGER NOT NULL,
+  json TEXT NOT NULL
+);
+CREATE INDEX records_by_hash ON records (hash);
+
 CREATE TABLE evidence (
   run_id    INTEGER NOT NULL REFERENCES runs,
   series_id INTEGER NOT NULL REFERENCES series,
   note      TEXT NOT NULL,
-  record    TEXT,                    -- JSON, as in a baseline file, with the whole breakdown
+  record_id INTEGER REFERENCES records,
   PRIMARY KEY (run_id, series_id)
-);
+) WITHOUT ROWID;
 
 CREATE VIEW results AS
 SELECT
   series.case_name, series.metric, measurements.value, series.unit, measurements.verdict,
   runs.commit_hash, runs.branch, runs.dirty, series.machine, runs.recorded_at,
   measurements.baseline, runs.verdict AS test_verdict, runs.purpose, runs.uid AS run,
-  runs.reason, runs.toolchain, evidence.note, evidence.record
+  runs.reason, runs.toolchain, runs.details, evidence.note, records.json AS record
 FROM measurements
 JOIN series ON series.id = measurements.series_id
 JOIN runs ON runs.id = measurements.run_id
 LEFT JOIN evidence ON evidence.run_id = measurements.run_id
-                  AND evidence.series_id = measurements.series_id;
+                  AND evidence.series_id = measurements.series_id
+LEFT JOIN records ON records.id = evidence.record_id;

@@ -8,7 +8,8 @@ set(private_dir "lib/driftgate")
 
 install(TARGETS driftgate_judge EXPORT driftgateTargets RUNTIME_DEPENDENCY_SET libraries
   RUNTIME DESTINATION bin)
-install(TARGETS driftgate_worker EXPORT driftgateTargets ARCHIVE DESTINATION "${private_dir}")
+install(TARGETS driftgate_worker driftgate_headers EXPORT driftgateTargets
+  ARCHIVE DESTINATION "${private_dir}")
 install(TARGETS driftgate_shim driftgate_selftest DESTINATION "${private_dir}")
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${private_dir}"
   POST_EXCLUDE_REGEXES "^(/usr)?/lib")

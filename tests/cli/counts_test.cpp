@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/json.h"
+#include "profile/callgrind.h"
 #include "support/check.h"
 #include "support/sandbox.h"
 
@@ -11,22 +12,6 @@ namespace {
 struct Samples : Sandbox {
   Samples() : Sandbox(SAMPLE_WORKER) {
     environment["DRIFTGATE_METRICS"] = "instructions,allocations,allocated_bytes";
-  }
-
-  /// Each metric's record, from a run without a baseline.
-  std::map<std::string, Json> measure(const std::string& name,
-                                      const std::string& before = "") const {
-    const Ran ran = run(before + " driftgate run --json --case " + name);
-    const Json outcome = Json::parse(ran.output).at(0);
-    if (outcome["verdict"] != "no-baseline") {
-      throw Error(ran.output);
-    }
-    std::map<std::string, Json> records;
-    for (const Json& metric : outcome["metrics"]) {
-      Json& record = records[metric["metric"].get<std::string>()] = metric["record"];
-      record["value"] = metric["value"];
-    }
-    return records;
   }
 
   double instructions(const std::string& name, const std::string& before = "") const {
@@ -42,8 +27,8 @@ TEST_CASE("stepping and Callgrind both count a known loop to the instruction") {
   auto large = project.measure("work/spin", "SIZE=1000000")["instructions"];
   CHECK(small["method"] == "step");
   CHECK(large["method"] == "callgrind");
-  CHECK(small["breakdown"]["spin"] == 2001);
-  CHECK(large["breakdown"]["spin"] == 2'000'001);
+  CHECK(small["breakdowns"]["function"]["spin"] == 2001);
+  CHECK(large["breakdowns"]["function"]["spin"] == 2'000'001);
   CHECK(large["value"].get<double>() - small["value"].get<double>() == 2 * 999'000);
   CHECK(large["samples"] == Json{large["value"], large["value"], large["value"]});
 }
@@ -60,7 +45,7 @@ TEST_CASE("allocations are counted, and the allocator's instructions are not") {
   auto records = project.measure("work/allocate", "SIZE=1000");
   CHECK(records["allocations"]["value"] == 2);
   CHECK(records["allocated_bytes"]["value"] == 1028);
-  CHECK_FALSE(records["instructions"]["breakdown"].contains("malloc"));
+  CHECK_FALSE(records["instructions"]["breakdowns"]["function"].contains("malloc"));
 }
 
 TEST_CASE("a copy is charged by its length") {
@@ -81,6 +66,67 @@ TEST_CASE("the reset step and the first call are left out, and a periodic cost i
         2 * 400 / 8);
 }
 
+TEST_CASE("a cost on every fiftieth call is seen, in small and larger bodies") {
+  const Samples project;
+  CHECK(project.instructions("work/periodic", "PERIOD=50 SIZE=3210") -
+            project.instructions("work/periodic", "PERIOD=50 SIZE=10") ==
+        2 * 3200 / 64);
+  CHECK(project.instructions("work/padded_periodic", "SIZE=37000") -
+            project.instructions("work/padded_periodic", "SIZE=21000") ==
+        2 * 16'000 / 64);
+  CHECK(project.measure("work/growing")["allocations"]["value"] > 0);
+}
+
+TEST_CASE("compare shows a function's own change, or its callees' too") {
+  const Samples project;
+  for (const auto& [before, after] : {std::pair{100, 300}, {100'000, 100'200}}) {
+    project.measure("work/nested", fmt::format("SIZE={}", before));
+    project.measure("work/nested", fmt::format("SIZE={}", after));
+    CHECK_THAT(project.must("driftgate compare previous latest"),
+               has("+400") && has(" spin\n") && !has(" outer\n"));
+    const Json pairs = Json::parse(
+        project.must("driftgate compare previous latest --inclusive --metric instructions --json"));
+    std::map<std::string, double> changes;
+    for (const Json& part : pairs.at(0)["parts"]) {
+      changes[part["name"].get<std::string>()] =
+          part["after"].get<double>() - part["before"].get<double>();
+    }
+    CHECK(changes["outer"] == 400);
+    CHECK(changes["spin"] == 400);
+  }
+  CHECK_THAT(project.run("driftgate compare nowhere latest").output, has("no commit, branch or"));
+}
+
+TEST_CASE("a profile is saved for KCachegrind, or taken by another profiler") {
+  const Samples project;
+  project.must("SIZE=1000 driftgate profile work/spin -o saved.out");
+  CHECK(profile::parse_callgrind(read_file(project.path("saved.out")), "shim").own["spin"] == 2001);
+  CHECK_THAT(project.must("driftgate profile noisy/prints -- sh -c 'echo watching; \"$@\"' sh"),
+             has("watching") && has("the end"));
+  CHECK(project.run("driftgate profile bad/body_throws -- env").exit == 2);
+}
+
+TEST_CASE("a range has a table and a series") {
+  const Samples project;
+  CHECK_THAT(project.gate("work/ranged", "DRIFTGATE_METRICS=time").output,
+             has("  range      on   count") && has("  a <range>  cpu      3"));
+  CHECK(project.query("SELECT unit FROM results WHERE metric = 'range.a <range>'") ==
+        std::vector<std::string>{"ns"});
+}
+
+TEST_CASE("an instruction that Valgrind lacks is an error with the remedy") {
+  if (read_file("/proc/cpuinfo").find(" avx512f ") == std::string::npos) {
+    SKIP("this CPU cannot run the instruction either");
+  }
+  const Ran ran = Samples().gate("work/avx512");
+  CHECK(ran.exit == 2);
+  CHECK_THAT(ran.output, has("AVX-512") && has("-march=x86-64-v3"));
+}
+
+TEST_CASE("a body that blocks signals goes to Callgrind") {
+  CHECK(Samples().measure("work/masked")["instructions"]["method"] == "callgrind");
+}
+
 TEST_CASE("a count does not depend on the environment") {
   const Samples project;
   const auto plain = project.measure("work/pointer_map");
@@ -89,6 +135,8 @@ TEST_CASE("a count does not depend on the environment") {
                         "OMP_NUM_THREADS=8 GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2 "
                         "PADDING=" +
                             std::string(7001, 'x')) == plain);
+  CHECK(project.measure("work/pointer_map", "taskset -c $(cut -d ' ' -f 39 /proc/self/stat)") ==
+        plain);
 }
 
 TEST_CASE("a count that does not repeat is stored with its spread") {
@@ -103,7 +151,7 @@ TEST_CASE("work on other threads goes to Callgrind, and is counted") {
   for (const char* name : {"work/new_thread", "work/pool"}) {
     auto record = project.measure(name, "SIZE=5000")["instructions"];
     CHECK(record["method"] == "callgrind");
-    CHECK(record["breakdown"]["spin"] == 10'001);
+    CHECK(record["breakdowns"]["function"]["spin"] == 10'001);
   }
 }
 
@@ -131,7 +179,7 @@ TEST_CASE("a red count names the function that was planted") {
   project.must("SIZE=2000 driftgate baseline refresh --case work/spin");
   const Ran ran = project.gate("work/spin", "SIZE=2000 PLANT=20");
   CHECK(ran.exit == 1);
-  const std::size_t first_row = ran.output.find("instructions in\n") + 16;
+  const std::size_t first_row = ran.output.find("by function\n") + 12;
   CHECK_THAT(ran.output.substr(first_row, ran.output.find('\n', first_row) - first_row),
              has("planted_work"));
 }

@@ -30,7 +30,7 @@ TEST_CASE("discovery gives a test for each case, and runs no setup") {
   const Plain project;
   project.build();
   auto tests = project.tests();
-  CHECK(tests.size() == 8 + 3 + 1);
+  CHECK(tests.size() == 8 + 3 + 2);
   CHECK(tests["fill/n=2"]["LABELS"] == Json{"driftgate", "nightly", "quick"});
   CHECK(tests["kernel"]["LABELS"] == Json{"driftgate", "gpu", "nightly"});
   CHECK_FALSE(tests["fill/n=2"].contains("RUN_SERIAL"));
@@ -45,7 +45,7 @@ TEST_CASE("any name runs once, and can be accepted with the printed command") {
   const Plain project;
   project.build();
   const Ran red = project.run("CI=true ctest --test-dir build -j4 --output-on-failure");
-  CHECK_THAT(red.output, has("10 tests failed out of 12"));
+  CHECK_THAT(red.output, has("10 tests failed out of 13"));
   for (const std::string& line : split(red.output, '\n')) {
     if (line.find(" baseline refresh ") != std::string::npos) {
       project.must(line);
@@ -62,6 +62,16 @@ TEST_CASE("any name runs once, and can be accepted with the printed command") {
   CHECK_THAT(project.must("build/nested/nested -R n=2"), has("fill/n=2: pass") && !has("n=1"));
 }
 
+TEST_CASE("with a list of GPUs, CTest allots one to each GPU test") {
+  const Plain project;
+  project.build();
+  CHECK(project.tests("DRIFTGATE_METRICS=")["kernel"]["RUN_SERIAL"] == true);
+  CHECK_FALSE(
+      project.tests("DRIFTGATE_METRICS= DRIFTGATE_GPUS=4,6")["kernel"].contains("RUN_SERIAL"));
+  CHECK_THAT(project.must("DRIFTGATE_GPUS=4,6 ctest --test-dir build -L gpu -VV"),
+             has("CTEST_RESOURCE_GROUP_0_GPUS=id:0,slots:1"));
+}
+
 TEST_CASE("an executable that is not built is a failing test, and the others run") {
   const Plain project;
   project.must("cmake -S project -B build && cmake --build build --target nested");
@@ -76,7 +86,7 @@ TEST_CASE("a name in two executables fails") {
   project.must("sed -i 's|--flag|fill/n=1|' project/names.cpp");
   project.build();
   CHECK_THAT(project.ctest("-R fill --output-on-failure").output,
-             has("names and nested both have") && has("1 tests failed out of 2"));
+             has("names and nested both have") && has("1 tests failed out of 3"));
   CHECK(project.run("driftgate baseline refresh --case fill/n=1").exit == 2);
 }
 

@@ -13,8 +13,8 @@ void live_through_a_regression(const OutsideProject& project, const std::string&
   project.must("sed -i 's/x.add(1)/x.clone().add(1)/' project/library.cpp && cmake --build build");
   const Ran red = project.ctest("--output-on-failure");
   CHECK(red.exit != 0);
-  REQUIRE_THAT(red.output,
-               has("library/shift: regressed") && has("at::native::") && has("accept it:\n"));
+  REQUIRE_THAT(red.output, has("library/shift: regressed") && has("at::native::") &&
+                               has("aten::clone (added)") && has("accept it:\n"));
 
   const std::string rest = red.output.substr(red.output.find("accept it:\n"));
   project.must("cd / && env -u DRIFTGATE_METRICS " + split(rest, '\n').at(1));

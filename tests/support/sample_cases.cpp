@@ -21,15 +21,13 @@
 #include <thread>
 #include <utility>
 
+#include "support/knob.h"
+
 using driftgate::keep;
 using driftgate::Options;
+using driftgate::test::knob;
 
 namespace {
-
-std::size_t size(const char* name = "SIZE", std::size_t otherwise = 100) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? otherwise : std::stoul(text);
-}
 
 /// Exactly 2 instructions a turn on x86-64.
 [[gnu::noinline]] void spin(std::size_t turns) {
@@ -46,6 +44,11 @@ std::size_t size(const char* name = "SIZE", std::size_t otherwise = 100) {
   for (; turns != 0; --turns) {
     keep(turns);
   }
+}
+
+[[gnu::noinline]] void outer(std::size_t turns) {
+  spin(turns);
+  keep(turns);
 }
 
 /// A thread that sleeps until it is given work.
@@ -87,7 +90,7 @@ DRIFTGATE_CASE("work/empty") {
 }
 
 DRIFTGATE_CASE("work/spin") {
-  bench.run([turns = size(), extra = size("PLANT", 0)] {
+  bench.run([turns = knob(), extra = knob("PLANT", 0)] {
     spin(turns);
     if (extra != 0) {
       planted_work(extra);
@@ -96,7 +99,7 @@ DRIFTGATE_CASE("work/spin") {
 }
 
 DRIFTGATE_CASE("work/allocate") {
-  bench.run([bytes = size()] {
+  bench.run([bytes = knob()] {
     const std::vector<char> first(bytes);
     keep(first);
     return std::make_unique<std::array<char, 28>>();
@@ -104,7 +107,7 @@ DRIFTGATE_CASE("work/allocate") {
 }
 
 DRIFTGATE_CASE("work/copy") {
-  const std::vector<char> from(size(), 'x');
+  const std::vector<char> from(knob(), 'x');
   std::vector<char> to(from.size());
   bench.bytes(from.size());
   bench.run([&] { return std::memcpy(to.data(), from.data(), from.size()); });
@@ -112,7 +115,7 @@ DRIFTGATE_CASE("work/copy") {
 
 DRIFTGATE_CASE("work/reset") {
   bool fresh = false;
-  bench.reset([&, turns = size()] {
+  bench.reset([&, turns = knob()] {
     spin(turns);
     keep(std::vector<char>(turns));
     fresh = true;
@@ -122,12 +125,56 @@ DRIFTGATE_CASE("work/reset") {
 
 DRIFTGATE_CASE("work/first_call") {
   bench.run(
-      [turns = size(), first = true]() mutable { spin(std::exchange(first, false) ? turns : 10); });
+      [turns = knob(), first = true]() mutable { spin(std::exchange(first, false) ? turns : 10); });
 }
 
 DRIFTGATE_CASE("work/periodic") {
-  bench.run([turns = size(), calls = 0]() mutable { spin(++calls % 8 == 0 ? turns : 10); });
+  bench.run([turns = knob(), period = knob("PERIOD", 8), calls = 0U]() mutable {
+    spin(++calls % period == 0 ? turns : 10);
+  });
 }
+
+DRIFTGATE_CASE("work/growing") {
+  std::vector<std::array<char, 64>> items;
+  bench.run([&] { items.emplace_back(); });
+}
+
+DRIFTGATE_CASE("work/padded_periodic") {
+  bench.run([turns = knob(), calls = 0]() mutable { spin(++calls % 50 == 0 ? turns : 5000); });
+}
+
+DRIFTGATE_CASE("work/masked") {
+  bench.run([] {
+    sigset_t all;
+    sigset_t before;
+    ::sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before);
+    spin(100);
+    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  });
+}
+
+DRIFTGATE_CASE("work/nested") {
+  bench.run([turns = knob()] { outer(turns); });
+}
+
+DRIFTGATE_CASE("work/ranged") {
+  bench.run([] {
+    for (int i = 0; i < 3; ++i) {
+      DRIFTGATE_RANGE("a <range>");
+      spin(100);
+    }
+  });
+}
+
+#ifdef __x86_64__
+DRIFTGATE_CASE("work/avx512") {
+  bench.run([] {
+    spin(200'000);
+    asm volatile(".byte 0x62, 0xf1, 0x7d, 0x48, 0xef, 0xc0" : : : "xmm0");  // vpxord zmm0
+  });
+}
+#endif
 
 DRIFTGATE_CASE("work/pointer_map") {
   std::vector<std::unique_ptr<int>> keys;
@@ -151,18 +198,18 @@ DRIFTGATE_CASE("work/random") {
 }
 
 DRIFTGATE_CASE("work/new_thread") {
-  bench.run([turns = size()] { std::thread(spin, turns).join(); });
+  bench.run([turns = knob()] { std::thread(spin, turns).join(); });
 }
 
 DRIFTGATE_CASE("work/pool") {
   static auto* helper = new Helper;
-  bench.run([turns = size(), pooled = size("POOLED", 1) != 0] {
+  bench.run([turns = knob(), pooled = knob("POOLED", 1) != 0] {
     pooled ? helper->run(static_cast<unsigned>(turns)) : spin(turns);
   });
 }
 
 DRIFTGATE_CASE("work/threads", Options().threads({1, 3})) {
-  expect(size("OMP_NUM_THREADS") == static_cast<std::size_t>(bench.threads()), "wrong pool size");
+  expect(knob("OMP_NUM_THREADS") == static_cast<std::size_t>(bench.threads()), "wrong pool size");
   bench.run([] { spin(10); });
 }
 
@@ -234,7 +281,7 @@ DRIFTGATE_CASE("shim/heap") {
     expect(::malloc_usable_size(block) >= bytes, "malloc_usable_size");
     std::memset(block, mark, bytes);
   }
-  const std::size_t huge = size("HUGE", SIZE_MAX / 4);
+  const std::size_t huge = knob("HUGE", SIZE_MAX / 4);
   expect(std::malloc(huge) == nullptr && std::calloc(huge, 64) == nullptr, "a huge request");
   bench.run([] { return std::vector<char>(std::size_t{20} << 20U); });
 }

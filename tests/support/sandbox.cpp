@@ -21,8 +21,25 @@ Sandbox::Sandbox(const std::string& worker) : worker_(worker) {
 }
 
 Ran Sandbox::gate(const std::string& name, const std::string& before) const {
-  return run(fmt::format("{} driftgate run --ctest --build build --worker {} --case={}", before,
-                         shell_quote(worker_), shell_quote(name)));
+  return run(
+      fmt::format("{} driftgate run --ctest --build build --worker {} --case={}; "
+                  "status=$?; {} finish; exit $status",
+                  before, shell_quote(worker_), shell_quote(name), shell_quote(JUDGE)));
+}
+
+std::map<std::string, Json> Sandbox::measure(const std::string& name,
+                                             const std::string& before) const {
+  const Ran ran = run(before + " driftgate run --json --case " + name);
+  const Json outcome = Json::parse(ran.output).at(0);
+  if (outcome["verdict"] != "no-baseline") {
+    throw Error(ran.output);
+  }
+  std::map<std::string, Json> records;
+  for (const Json& metric : outcome["metrics"]) {
+    Json& record = records[metric["metric"].get<std::string>()] = metric["record"];
+    record["value"] = metric["value"];
+  }
+  return records;
 }
 
 std::map<std::string, std::string> Sandbox::baselines() const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/json.h"
 #include "support/shell.h"
 
 namespace driftgate::test {
@@ -15,6 +16,10 @@ class Sandbox : public Shell {
 
   /// Gates one test as ctest does. `before` may set variables.
   Ran gate(const std::string& name, const std::string& before = "") const;
+
+  /// Each metric's record and "value", from a run without a baseline.
+  std::map<std::string, Json> measure(const std::string& name,
+                                      const std::string& before = "") const;
 
   /// The name and content of every baseline file.
   std::map<std::string, std::string> baselines() const;

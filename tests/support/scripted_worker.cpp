@@ -78,16 +78,16 @@ class Script {
 
   protocol::Reading reading(const std::string& name, const std::string& metric,
                             std::size_t turn) const {
-    const Json& figures = cases_.at(name).at("figures").at(metric);
+    const Json figures = cases_.at(name).at("figures").value(metric, Json());
     protocol::Reading out;
     out.metric = metric;
-    out.value = figures.at(turn % figures.size()).get<double>();
+    out.value = figures.empty() ? 0 : figures.at(turn % figures.size()).get<double>();
     out.method = metric == "instructions" ? "step" : "scripted";
     out.calls = 1;
     if (metric == "time") {
       out.probes["compute"] = std::stod(fact(name, "probe", "100"));
     }
-    if (metric == fact(name, "unavailable")) {
+    if (figures.empty() || metric == fact(name, "unavailable")) {
       out.status = protocol::ReadingStatus::Unavailable;
       out.note = "the script says so";
     }

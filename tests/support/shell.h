@@ -1,10 +1,13 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <string>
 #include <vector>
 
 #include "core/file.h"
+#include "core/text.h"
 #include "runner/process.h"
 
 namespace driftgate::test {

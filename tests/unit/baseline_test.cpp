@@ -95,12 +95,12 @@ TEST_CASE("a damaged baseline is an error that names the cause") {
 TEST_CASE("a baseline keeps a short breakdown with the right total") {
   Stored stored;
   for (int i = 1; i <= 500; ++i) {
-    stored.original.metrics["instructions"].breakdown["f" + std::to_string(i)] = i;
+    stored.original.metrics["instructions"].breakdowns[kByFunction]["f" + std::to_string(i)] = i;
   }
   stored.folder.save("machine", stored.original);
   auto parts = baseline::read_baseline(stored.folder.path_of("machine", "a/b"))
                    .metrics.at("instructions")
-                   .breakdown;
+                   .breakdowns.at(kByFunction);
   CHECK(parts.size() == 65);
   CHECK(parts["f437"] == 437);
   CHECK(parts[kOtherParts] == 436.0 * 437 / 2);

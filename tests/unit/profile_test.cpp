@@ -58,7 +58,8 @@ fn=(5) 0x000000001c000000
 
 totals: 1067
 )";
-  CHECK(profile::parse_callgrind(dump, "libdriftgate_shim") ==
+  CHECK(profile::parse_callgrind(dump, "libdriftgate_shim").called["outer"] == 1030);
+  CHECK(profile::parse_callgrind(dump, "libdriftgate_shim").own ==
         Breakdown{
             {"outer", 15}, {"inner", 30}, {"(unnamed code in perf)", 2}, {"(generated code)", 20}});
   CHECK_THROWS_WITH(profile::parse_callgrind(dump.substr(0, 200), "shim"), has("incomplete"));

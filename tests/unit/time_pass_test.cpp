@@ -15,8 +15,8 @@ struct Timeline {
     protocol::RunPass request;
     request.metrics = {"time"};
     const worker::Subject subject{detail::loop_over(body), detail::loop_over(nothing),
-                                  std::move(reset), nullptr, [] {}};
-    return worker::time_pass(subject, request, [this] { return now += 20; }).at(0).value;
+                                  std::move(reset)};
+    return worker::time_pass(subject, request, [this] { return now += 20; }).readings.at(0).value;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <driftgate/bench.h>
 #include <driftgate/keep.h>
 #include <driftgate/options.h>
+#include <driftgate/range.h>
 
 #include <string>
 

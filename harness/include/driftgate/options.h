@@ -41,12 +41,15 @@ struct Axis {
 };
 
 struct OptionValues {
-  std::vector<Axis> axes;  ///< With `device` and `threads`, where those are lists.
+  std::vector<Axis> axes;  ///< With `device`, `threads` and `cache`, where those are lists.
   std::string device = "cpu";
   int threads = 1;
+  std::string cache = "warm";
   std::vector<std::string> labels;
   std::vector<std::pair<std::string, std::string>> thresholds;
   std::vector<std::pair<std::string, std::string>> stale_limits;
+  std::vector<std::pair<std::string, double>> expected_counters;
+  std::vector<std::string> gpu_metrics;
   double timeout_seconds = 0;
   void (*reset)() = nullptr;
 };
@@ -69,6 +72,12 @@ class Options {
   /// The same as an axis: one test for each, named `<case>/threads=<count>`.
   Options& threads(std::initializer_list<int> counts);
 
+  /// "warm" (the default), or "cold": the CPU's caches, or the GPU's L2, are flushed before each
+  /// timed call.
+  Options& cache(std::string state);
+  /// The same as an axis: one test for each, named `<case>/cache=<state>`.
+  Options& caches(std::initializer_list<const char*> states);
+
   /// CTest labels, beside `driftgate`.
   Options& labels(std::initializer_list<const char*> names);
 
@@ -81,6 +90,12 @@ class Options {
   Options& stale_limit(std::string metric, std::string limit);
   /// A relative stale limit for every metric of the case.
   Options& stale_limit(std::string limit);
+
+  /// The count that a trigger must have for each call, whatever its baseline says.
+  Options& expect_counter(std::string trigger, double count);
+
+  /// More GPU hardware counters to record, by their Nsight Compute names.
+  Options& gpu_metrics(std::initializer_list<const char*> names);
 
   /// How long the setup, or one call of the body, may take before it counts as hung.
   Options& timeout(double seconds);

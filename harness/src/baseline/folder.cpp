@@ -71,9 +71,16 @@ std::optional<Baseline> Folder::load(const std::string& machine,
 }
 
 void Folder::save(const std::string& machine, const Baseline& baseline) const {
+  if (baseline.metrics.empty()) {
+    fs::remove(path_of(machine, baseline.case_name));
+    return;
+  }
   Json out{{"format", kFormat}, {"case", baseline.case_name}, {"toolchain", baseline.toolchain}};
   for (auto [name, measurement] : baseline.metrics) {
-    measurement.breakdown = profile::largest_parts(measurement.breakdown, kStoredParts);
+    measurement.breakdowns.erase(kByFunctionInclusive);
+    for (auto& [by, breakdown] : measurement.breakdowns) {
+      breakdown = profile::largest_parts(breakdown, kStoredParts);
+    }
     out["metrics"][name] = measurement_to_json(measurement);
   }
   write_file(path_of(machine, baseline.case_name), dump(out) + "\n");

@@ -27,7 +27,8 @@ class Folder {
   /// Nothing if there is no such file. Throws if there is one that cannot be used.
   std::optional<Baseline> load(const std::string& machine, const std::string& case_name) const;
 
-  /// Keeps only the largest parts of each breakdown, so that the file stays small.
+  /// Keeps only the largest parts of each breakdown, so that the file stays small. A baseline with
+  /// no metrics is removed.
   void save(const std::string& machine, const Baseline& baseline) const;
 
   /// The machine classes that have at least one baseline, sorted.

@@ -5,43 +5,53 @@
 namespace driftgate::baseline {
 
 Action Update::action_for(const MetricOutcome& metric, const Toolchain& toolchain) const {
-  if (!metric.baseline || !metric.now) {
+  if (!metric.baseline) {
     return Action::Added;
   }
+  const Action change = metric.now ? Action::Replaced : Action::Removed;
   const bool foreign = metric.baseline_toolchain != toolchain;
   if (foreign && replace_toolchain_) {
-    return Action::Replaced;
+    return change;
   }
   const Limit threshold = metric.threshold.value_or(Limit{});
-  if (!gate::has_moved(*metric.baseline, *metric.now, {threshold, threshold})) {
+  if (metric.now && !gate::has_moved(*metric.baseline, *metric.now, {threshold, threshold})) {
     return Action::Unchanged;
   }
-  return foreign ? Action::Refused : Action::Replaced;
+  return foreign ? Action::Refused : change;
 }
 
 void Update::adopt(const CaseOutcome& outcome) {
   for (const MetricOutcome& metric : outcome.metrics) {
-    if (metric.verdict != Verdict::Recorded || !metric.now) {
+    if (metric.verdict != Verdict::Recorded) {
       continue;
     }
     const Action action = action_for(metric, outcome.toolchain);
     changes_.push_back({outcome.case_name, metric, action});
-    if (action == Action::Added || action == Action::Replaced) {
-      Baseline& file = pending_[{metric.machine, outcome.case_name}];
-      file.case_name = outcome.case_name;
-      file.toolchain = outcome.toolchain;
-      file.metrics[metric.metric] = *metric.now;
+    if (action == Action::Unchanged || action == Action::Refused) {
+      continue;
+    }
+    Edit& edit = pending_[{metric.machine, outcome.case_name}];
+    edit.file.case_name = outcome.case_name;
+    edit.file.toolchain = outcome.toolchain;
+    if (metric.now) {
+      edit.file.metrics[metric.metric] = *metric.now;
+    } else {
+      edit.removed.push_back(metric.metric);
     }
   }
 }
 
 std::size_t Update::write() const {
-  for (auto [key, file] : pending_) {
+  for (const auto& [key, edit] : pending_) {
+    Baseline file = edit.file;
     if (auto stored = folder_.load(key.first, key.second)) {
       file.metrics.merge(stored->metrics);  // Keeps the metrics that this refresh left alone.
       if (!replace_toolchain_) {
         file.toolchain = stored->toolchain;
       }
+    }
+    for (const std::string& metric : edit.removed) {
+      file.metrics.erase(metric);
     }
     folder_.save(key.first, file);
   }

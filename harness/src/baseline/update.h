@@ -13,6 +13,7 @@ enum class Action : std::uint8_t {
   Unchanged,
   Added,
   Replaced,
+  Removed,  ///< The body no longer has the metric.
   Refused,  ///< It moved, but another toolchain made the baseline.
 };
 
@@ -39,12 +40,17 @@ class Update {
   const std::vector<Change>& changes() const { return changes_; }
 
  private:
+  struct Edit {
+    Baseline file;
+    std::vector<std::string> removed;
+  };
+
   Action action_for(const MetricOutcome& metric, const Toolchain& toolchain) const;
 
   Folder folder_;
   bool replace_toolchain_;
   std::vector<Change> changes_;
-  std::map<std::pair<std::string, std::string>, Baseline> pending_;  ///< By machine and case.
+  std::map<std::pair<std::string, std::string>, Edit> pending_;  ///< By machine and case.
 };
 
 }  // namespace driftgate::baseline

@@ -36,21 +36,18 @@ std::string command(std::string_view words, const Project& project) {
   return out;
 }
 
-/// Recording a metric that was not gated would start to gate it, for every case on this machine.
+/// Recording a time that was not gated would start to gate it, for every case on this machine.
 std::string metrics_flag(const CaseOutcome& outcome, const runner::Settings& settings) {
-  const bool compared = std::ranges::any_of(
-      outcome.metrics, [](const MetricOutcome& one) { return one.verdict != Verdict::NotGated; });
-  std::vector<std::string_view> names;
-  for (const Metric* metric : settings.metrics) {
-    const auto found = std::ranges::find(outcome.metrics, metric->name, &MetricOutcome::metric);
-    if (found != outcome.metrics.end() && (found->verdict != Verdict::NotGated || !compared)) {
-      names.push_back(metric->name);
+  std::vector<std::string> gated;
+  bool spared = false;
+  for (const MetricOutcome& metric : outcome.metrics) {
+    if (metric.verdict != Verdict::NotGated) {
+      gated.push_back(metric.metric);
     }
+    spared = spared || (metric.verdict == Verdict::NotGated && metric.acceptable);
   }
-  const auto applied = std::ranges::count_if(
-      outcome.metrics, [](const MetricOutcome& one) { return one.threshold.has_value(); });
-  const bool all = settings.metrics.size() == all_metrics().size() && std::ssize(names) == applied;
-  return all || names.empty() ? "" : flag("metrics", fmt::to_string(fmt::join(names, ",")));
+  const auto& names = spared && !gated.empty() ? gated : settings.metrics.names();
+  return names.empty() ? "" : flag("metrics", fmt::to_string(fmt::join(names, ",")));
 }
 
 std::string_view lead(Verdict verdict) {

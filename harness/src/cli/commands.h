@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/options.h"
+#include "history/comparison.h"
 #include "history/trend.h"
 
 /// Each command returns the program's exit status, or throws Error.
@@ -36,6 +37,19 @@ struct StatusOptions {
 int status(const CommonOptions& common, const StatusOptions& options);
 
 int trend(const CommonOptions& common, const history::TrendQuery& query);
+
+struct CompareOptions {
+  history::ComparisonQuery query;
+  bool inclusive = false;
+};
+int compare(const CommonOptions& common, const CompareOptions& options);
+
+struct ProfileOptions {
+  std::string case_name;
+  std::vector<std::string> profiler;  ///< The start of a command. Empty: Callgrind.
+  std::string output = "callgrind.out";
+};
+int profile(const CommonOptions& common, const ProfileOptions& options);
 
 int doctor(const CommonOptions& common);
 

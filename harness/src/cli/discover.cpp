@@ -12,9 +12,9 @@ namespace {
 /// All that the scripts are made from.
 std::string inputs_of(const runner::Manifest& manifest) {
   std::string stamp = fmt::format("{} {}\n{}", own_executable().string(),
-                                  runner::file_stamp(own_executable()), read_file(manifest.file));
+                                  file_stamp(own_executable()), read_file(manifest.file));
   for (const runner::Target& target : manifest.targets) {
-    stamp += runner::file_stamp(target.executable) + "\n";
+    stamp += file_stamp(target.executable) + "\n";
   }
   return stamp;
 }
@@ -37,7 +37,7 @@ std::vector<report::CTestTest> tests_of(const runner::Listed& listed,
   std::vector<report::CTestTest> tests;
   for (const CaseSpec& spec : listed.cases) {
     if (spec.problem.empty()) {
-      tests.push_back({spec.name, run, spec.labels});
+      tests.push_back({spec.name, run, spec.labels, spec.on_gpu()});
       tests.back().command.push_back("--case=" + spec.name);
     } else {
       tests.push_back(report::failing_test(spec.name, spec.problem, spec.labels));

@@ -47,30 +47,34 @@ class Checkup {
   bool healthy_ = true;
 };
 
-/// Really measures one of the self-test's cases, as a test would.
-Measurement try_metric(const runner::Settings& settings, const char* case_name, const char* name) {
-  runner::Launcher launcher({"driftgate_selftest", private_file("driftgate_selftest"), {}, {}},
-                            settings);
+/// Really measures, in one process, as a test would.
+Measurement try_metric(runner::Launcher& launcher, const std::string& case_name, const char* name) {
   const CaseSpec spec = launcher.describe(case_name, protocol::PassKind::Time).spec;
   if (!spec.unmeasurable.empty()) {
-    throw Absent("this driftgate is " + spec.unmeasurable);
+    throw Absent("nothing is measured in " + spec.unmeasurable);
   }
-  runner::Collector collector(launcher, spec);
-  const Metric* metric = &metric_named(name);
-  collector.sample({&metric, 1});
-  const gate::Evidence& evidence = collector.evidence(*metric);
+  runner::EvidenceBook book;
+  const auto make =
+      metric_named(name).in_timing_process ? runner::time_collector : runner::count_collector;
+  make(launcher, spec, book)->sample({name});
+  const gate::Evidence& evidence = book[name];
+  if (!evidence.unavailable.empty()) {
+    throw Absent(evidence.unavailable);
+  }
   if (!evidence.measurement) {
-    throw Error(evidence.failure + evidence.unavailable);
+    throw Error(evidence.failure + evidence.disturbed);
   }
   return *evidence.measurement;
 }
 
 void check_metrics(Checkup& checkup, const runner::Settings& settings) {
+  runner::Launcher launcher({"driftgate_selftest", private_file("driftgate_selftest"), {}, {}},
+                            settings);
   checkup.check("time", [&] {
-    return "a test loop takes " + report::quantity(try_metric(settings, "small", "time"));
+    return "a test loop takes " + report::quantity(try_metric(launcher, "small", "time"));
   });
   checkup.check("instructions, stepped", [&] {
-    const Measurement count = try_metric(settings, "small", "instructions");
+    const Measurement count = try_metric(launcher, "small", "instructions");
     if (count.method != "step") {
       throw Absent("stepping does not work here, so every body goes to Callgrind");
     }
@@ -78,14 +82,39 @@ void check_metrics(Checkup& checkup, const runner::Settings& settings) {
   });
   checkup.check("instructions, Callgrind", [&] {
     return "a large one executes " +
-           report::quantity(try_metric(settings, "large", "instructions"));
+           report::quantity(try_metric(launcher, "large", "instructions"));
   });
   checkup.check("allocations", [&] {
-    if (try_metric(settings, "small", "allocations").value() != 1) {
+    if (try_metric(launcher, "small", "allocations").value() != 1) {
       throw Error("the shim miscounts a body that allocates once");
     }
     return "the shim loads and counts";
   });
+  checkup.check("hardware counters", [&] {
+    return "cycles of a test loop: " + report::quantity(try_metric(launcher, "small", "hw.cycles"));
+  });
+}
+
+/// On the first CUDA case of an executable, if there is one and a GPU for it.
+void check_gpu_metrics(Checkup& checkup, const runner::Listed& listed,
+                       const runner::Settings& settings, runner::MachineLock& lock) {
+  const auto spec = std::ranges::find_if(
+      listed.cases, [](const CaseSpec& one) { return one.on_gpu() && one.problem.empty(); });
+  if (spec == listed.cases.end()) {
+    return;
+  }
+  runner::Launcher launcher(*listed.target, settings);
+  const std::string id = launcher.describe(spec->name, protocol::PassKind::Time).gpu_id;
+  if (id.empty()) {
+    return;
+  }
+  const Descriptor gpu = lock.take_gpu(id);
+  lock.hold(runner::MachineLock::Mode::Shared);
+  for (const char* metric : {"gpu.time", "gpu.kernels", "gpu.instructions"}) {
+    checkup.check(metric, [&] {
+      return spec->name + ": " + report::quantity(try_metric(launcher, spec->name, metric));
+    });
+  }
 }
 
 std::string describe_gpus() {
@@ -117,7 +146,7 @@ std::string describe_target(const runner::Listed& listed, const runner::Settings
     }
     std::set<std::string> machines;
     for (const gate::Expectation& expected : expectations.outline(test)) {
-      if (machines.insert(expected.machine).second) {
+      if (expected.metric->gated() && machines.insert(expected.machine).second) {
         out += fmt::format("; {} has {}baselines", expected.machine,
                            expectations.knows(expected.machine) ? "" : "no ");
       }
@@ -160,6 +189,9 @@ int doctor(const CommonOptions& common) {
   checkup.check("gpu", describe_gpus);
   for (const runner::Listed& listed : runner::list_cases(project.manifest, settings, lock)) {
     checkup.check(listed.target->name, [&] { return describe_target(listed, settings); });
+    if (checkup.records().rows.back()[1] == "ok") {
+      check_gpu_metrics(checkup, listed, settings, lock);
+    }
   }
   checkup.check("history", [&] { return describe_history(settings.database); });
   fmt::print("{}", common.json ? checkup.records().json() : checkup.records().text());

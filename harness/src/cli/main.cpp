@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "core/error.h"
 #include "runner/interrupt.h"
+#include "runner/valgrind_broker.h"
 
 namespace driftgate::cli {
 namespace {
@@ -17,6 +18,10 @@ struct Invocation {
   RefreshOptions refresh;
   StatusOptions status;
   history::TrendQuery trend;
+  CompareOptions compare;
+  ProfileOptions profile;
+  int ctest = 0;
+  int socket = -1;
   std::function<int()> action;
 };
 
@@ -79,6 +84,47 @@ void add_baseline_commands(CLI::App& app, Invocation& call) {
   auditing.add_flag("--check", call.status.check, "Exit with 1 if there are any");
 }
 
+void add_analysis_commands(CLI::App& app, Invocation& call) {
+  CLI::App& comparing =
+      add_command(app, "compare", "Show all that differs between two commits or runs", call,
+                  [&] { return compare(call.common, call.compare); });
+  history::ComparisonQuery& query = call.compare.query;
+  comparing.add_option("before", query.before, "A commit, a branch, a run's id, or previous")
+      ->required();
+  comparing.add_option("after", query.after, "The same, or latest")->required();
+  comparing.add_option("--case", query.case_name, "Only this case or test; * is a wildcard");
+  comparing.add_option("--metric", query.metric, "Only this metric");
+  comparing.add_flag("--inclusive", call.compare.inclusive,
+                     "Count a function's callees as its own");
+  comparing.footer("Example: driftgate compare previous latest --case pointwise/add --inclusive");
+
+  CLI::App& profiling = add_command(app, "profile", "Run one test under a profiler", call,
+                                    [&] { return profile(call.common, call.profile); });
+  add_gate_settings(profiling, call.common);
+  profiling.add_option("case", call.profile.case_name, "A test's exact name")->required();
+  profiling.add_option("profiler", call.profile.profiler,
+                       "After --, its command (default: Callgrind)");
+  profiling.add_option("-o,--output", call.profile.output,
+                       "Callgrind's file (default: callgrind.out)");
+  profiling.footer("Example: driftgate profile pointwise/add -- perf record -g");
+}
+
+/// These are not in the help.
+void add_commands_for_ctest(CLI::App& app, Invocation& call) {
+  add_command(app, "discover", "", call, [&] { return discover(call.common); }).group("");
+  add_command(app, "finish", "", call, [] {
+    runner::stop_broker(::getppid());
+    return 0;
+  }).group("");
+  CLI::App& broker = add_command(app, "broker", "", call, [&] {
+    runner::serve_as_broker(call.ctest, call.socket);
+    return 0;
+  });
+  broker.group("");
+  broker.add_option("--ctest", call.ctest)->required();
+  broker.add_option("--socket", call.socket)->required();
+}
+
 void add_commands(CLI::App& app, Invocation& call) {
   CLI::App& running = add_command(app, "run", "Gate tests without ctest", call,
                                   [&] { return run(call.common, call.run); });
@@ -103,7 +149,8 @@ void add_commands(CLI::App& app, Invocation& call) {
   add_gate_settings(add_command(app, "doctor", "Check what this machine can measure", call,
                                 [&] { return doctor(call.common); }),
                     call.common);
-  add_command(app, "discover", "", call, [&] { return discover(call.common); }).group("");
+  add_analysis_commands(app, call);
+  add_commands_for_ctest(app, call);
 }
 
 int parse_and_run(int argc, char** argv) {

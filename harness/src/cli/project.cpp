@@ -33,33 +33,24 @@ fs::path path_setting(const std::string& flag, const char* name, const fs::path&
       .lexically_normal();
 }
 
-const Metric& metric_in(const char* name, const std::string& word) {
+MetricSelection selection_in(const char* name, const std::string& list) {
   try {
-    return metric_named(word);
+    return MetricSelection(list);
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", name, error.what()));
   }
 }
 
-std::vector<const Metric*> selected_metrics(const std::string& list) {
-  std::set<const Metric*> chosen;  // In the table's order.
-  for (const std::string& word : split(list, ',')) {
-    chosen.insert(&metric_in("DRIFTGATE_METRICS", word));
-  }
-  if (chosen.empty()) {
-    for (const Metric& metric : all_metrics()) {
-      chosen.insert(&metric);
-    }
-  }
-  return {chosen.begin(), chosen.end()};
-}
-
 void read_requirements(const std::string& list, runner::Settings& settings) {
   for (const std::string& word : split(list, ',')) {
-    if (word != "cpu" && word != "cuda" &&
-        std::ranges::count(settings.metrics, &metric_in("DRIFTGATE_REQUIRE", word)) == 0) {
-      throw Error(
-          fmt::format("DRIFTGATE_REQUIRE has {}, which DRIFTGATE_METRICS leaves out", word));
+    if (word != "cpu" && word != "cuda") {
+      selection_in("DRIFTGATE_REQUIRE", word);
+      if (word.ends_with('*') || !settings.metrics.selects(word)) {
+        throw Error(
+            fmt::format("DRIFTGATE_REQUIRE has {}, which is not one of the metrics that "
+                        "DRIFTGATE_METRICS selects",
+                        word));
+      }
     }
     settings.required.insert(word);
   }
@@ -103,7 +94,8 @@ Project with_gate_settings(Project project, const CommonOptions& options) {
   settings.baselines =
       path_setting(options.baselines, "DRIFTGATE_BASELINES", manifest.source, kUsualBaselines);
   settings.database = path_setting(options.db, "DRIFTGATE_DB", manifest.source, kUsualDatabase);
-  settings.metrics = selected_metrics(setting(options.metrics, "DRIFTGATE_METRICS"));
+  settings.metrics =
+      selection_in("DRIFTGATE_METRICS", setting(options.metrics, "DRIFTGATE_METRICS"));
   read_requirements(setting(options.require, "DRIFTGATE_REQUIRE"), settings);
   settings.profile = checked_profile(setting(options.profile, "DRIFTGATE_PROFILE"));
   if (const std::string timeout = setting(options.timeout, "DRIFTGATE_TIMEOUT"); !timeout.empty()) {
@@ -115,8 +107,6 @@ Project with_gate_settings(Project project, const CommonOptions& options) {
 }
 
 }  // namespace
-
-fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 fs::path private_file(const std::string& name) {
   return (own_executable().parent_path() / DRIFTGATE_PRIVATE_DIR / name).lexically_normal();

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cli/options.h"
+#include "core/file.h"
 #include "runner/manifest.h"
 #include "runner/settings.h"
 
@@ -33,8 +34,6 @@ Project open_project_or_folder(const CommonOptions& options);
 /// The settings that listing cases needs. No gate setting is read, so that a wrong one fails the
 /// tests and not ctest itself.
 Project open_project_for_listing(const CommonOptions& options);
-
-std::filesystem::path own_executable();
 
 /// A file that is installed with this program.
 std::filesystem::path private_file(const std::string& name);

@@ -41,7 +41,10 @@ int refresh(const CommonOptions& common, const RefreshOptions& options) {
     }
     report::Progress progress(total);
     const auto finished = [&](CaseOutcome outcome) {
-      status = combined_status(status, exit_status(outcome.verdict, outcome.required, false));
+      const bool disturbed = outcome.verdict == Verdict::Inconclusive;
+      status = combined_status(status, disturbed
+                                           ? kFailedStatus
+                                           : exit_status(outcome.verdict, outcome.required, false));
       if (outcome.verdict == Verdict::Recorded) {
         update.adopt(outcome);
       } else {

@@ -48,6 +48,7 @@ void print_names(std::span<const runner::Listed> tests, bool json) {
 
 int run(const CommonOptions& common, const RunOptions& options) {
   Project project = open_project(common);
+  project.settings.ctest = options.ctest ? ::getppid() : 0;
   if (!options.worker.empty()) {
     keep_only(options.worker, project.manifest);
   }

@@ -96,25 +96,28 @@ class Audit {
       records_.rows.push_back({"skipped", test.spec.name, "", "", test.device_absent});
       return;
     }
-    auto all = expectations_.outline(test);
-    expectations_.load(test.spec.name, all);
-    for (const gate::Expectation& expected : all) {
+    for (const gate::Expectation& expected : expectations_.load(test)) {
+      if (!expected.metric->gated()) {
+        continue;
+      }
       const Finding finding = examine(test, expected);
-      records_.rows.push_back({finding.state, test.spec.name, std::string(expected.metric->name),
-                               expected.machine, finding.detail});
+      records_.rows.push_back(
+          {finding.state, test.spec.name, expected.metric->name, expected.machine, finding.detail});
     }
   }
 
   Finding examine(const protocol::Description& test, const gate::Expectation& expected) const {
+    const auto last = history_ ? history::latest(*history_, test.spec.name, expected.metric->name,
+                                                 expected.machine)
+                               : std::nullopt;
     if (!expected.baseline) {
-      return {expected.gated ? "missing" : "not-gated"};
+      // Only a run can tell that a metric cannot be measured here.
+      const bool excused = last && !last->value && last->verdict == name_of(Verdict::NotGated);
+      return {expected.lenient || excused ? "not-gated" : "missing"};
     }
     if (expected.baseline_toolchain != test.toolchain) {
       return {"stale", report::toolchain_change(expected.baseline_toolchain, test.toolchain)};
     }
-    const auto last = history_ ? history::latest(*history_, test.spec.name,
-                                                 expected.baseline->metric, expected.machine)
-                               : std::nullopt;
     const double value = expected.baseline->value();
     if (last && last->value && last->baseline == value &&
         (last->verdict == name_of(Verdict::Stale) || last->verdict == name_of(Verdict::Improved))) {

@@ -15,9 +15,12 @@ struct CaseSpec {
   std::string location;  ///< file:line of the DRIFTGATE_CASE
   std::string device = "cpu";
   int threads = 1;
+  std::string cache = "warm";
   std::vector<std::string> labels;
   LimitTexts thresholds;
   LimitTexts stale_limits;
+  std::map<std::string, double> expected;  ///< By metric: values that the case insists on.
+  std::vector<std::string> extra_metrics;
   double timeout_seconds = 0;  ///< 0: the run's default
   std::string unmeasurable;    ///< Why its figures would mean nothing: "an unoptimised build".
   std::string problem;         ///< What is wrong with its declaration. Such a test is an error.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cstdlib>
@@ -65,6 +66,17 @@ void write_file(const fs::path& file, std::string_view content) {
     throw system_failure("cannot write " + file.string(), code);
   }
 }
+
+std::string file_stamp(const std::filesystem::path& file) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0) {
+    return "";
+  }
+  return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
+}
+
+fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 TemporaryFolder::TemporaryFolder() {
   std::string name = fs::absolute(fs::temp_directory_path() / "driftgate-XXXXXX").string();

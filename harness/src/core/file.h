@@ -13,6 +13,11 @@ std::string read_file(const std::filesystem::path& file);
 /// Creates the folders above it.
 void write_file(const std::filesystem::path& file, std::string_view content);
 
+/// Changes whenever `file` is replaced or written. Empty if there is no such file.
+std::string file_stamp(const std::filesystem::path& file);
+
+std::filesystem::path own_executable();
+
 /// A new, private folder that is removed with its content.
 class TemporaryFolder {
  public:

@@ -31,12 +31,18 @@ std::vector<double> figures_from(const Json& in, std::string_view where) {
   return in.get<std::vector<double>>();
 }
 
-bool is_second(const Json& object, const char* key, const char* first, const char* second) {
+constexpr std::array kBetterNames{"lower", "higher", "neither"};
+constexpr std::array kKindNames{"count", "time"};
+
+template <class Enum>
+Enum one_of(const Json& object, const char* key, std::span<const char* const> names) {
   const Json& value = object.at(key);
-  if (value != first && value != second) {
-    throw Error(fmt::format(R"("{}" is {}, not "{}" or "{}")", key, value.dump(), first, second));
+  const auto found = std::ranges::find_if(names, [&](const char* name) { return value == name; });
+  if (found == names.end()) {
+    throw Error(
+        fmt::format(R"("{}" is {}, not one of {})", key, value.dump(), fmt::join(names, ", ")));
   }
-  return value == second;
+  return static_cast<Enum>(found - names.begin());
 }
 
 }  // namespace
@@ -94,10 +100,32 @@ Json json_number(double value) {
   return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
+Json details_to_json(const Details& details) {
+  Json out = Json::object();
+  for (const KernelUse& kernel : details.kernels) {
+    out["kernels"].push_back({{"name", kernel.name},
+                              {"launches", json_number(kernel.launches)},
+                              {"ns", kernel.nanoseconds},
+                              {"grid", kernel.grid},
+                              {"block", kernel.block},
+                              {"registers", kernel.registers}});
+  }
+  for (const RangeUse& range : details.ranges) {
+    out["ranges"].push_back({{"name", range.name},
+                             {"on", range.on_gpu ? "gpu" : "cpu"},
+                             {"count", json_number(range.count)},
+                             {"total_ns", range.total},
+                             {"min_ns", range.least},
+                             {"mean_ns", range.total / range.count},
+                             {"max_ns", range.most}});
+  }
+  return out;
+}
+
 Json measurement_to_json(const Measurement& measurement) {
   Json out{{"unit", measurement.unit},
-           {"better", measurement.better == Better::Lower ? "lower" : "higher"},
-           {"kind", measurement.kind == MetricKind::Count ? "count" : "time"},
+           {"better", kBetterNames.at(static_cast<std::size_t>(measurement.better))},
+           {"kind", kKindNames.at(static_cast<std::size_t>(measurement.kind))},
            {"method", measurement.method},
            {"samples", json_numbers(measurement.samples)}};
   if (measurement.calls != 0) {
@@ -106,20 +134,28 @@ Json measurement_to_json(const Measurement& measurement) {
   for (const auto& [name, samples] : measurement.probes) {
     out["probes"][name] = json_numbers(samples);
   }
-  for (const auto& [name, value] : measurement.breakdown) {
-    out["breakdown"][name] = json_number(value);
+  for (const auto& [by, breakdown] : measurement.breakdowns) {
+    Json& parts = out["breakdowns"][by] = Json::object();
+    for (const auto& [name, value] : breakdown) {
+      parts[name] = json_number(value);
+    }
+  }
+  if (!measurement.remark.empty()) {
+    out["remark"] = measurement.remark;
   }
   return out;
 }
 
 Measurement measurement_from_json(const std::string& metric, const Json& in) {
-  allow_keys(in, {"unit", "better", "kind", "method", "samples", "calls", "probes", "breakdown"},
-             metric);
+  allow_keys(
+      in,
+      {"unit", "better", "kind", "method", "samples", "calls", "probes", "breakdowns", "remark"},
+      metric);
   Measurement out;
   out.metric = metric;
   out.unit = in.at("unit").get<std::string>();
-  out.better = is_second(in, "better", "lower", "higher") ? Better::Higher : Better::Lower;
-  out.kind = is_second(in, "kind", "count", "time") ? MetricKind::Time : MetricKind::Count;
+  out.better = one_of<Better>(in, "better", kBetterNames);
+  out.kind = one_of<MetricKind>(in, "kind", kKindNames);
   out.method = in.at("method").get<std::string>();
   out.calls = in.value("calls", 0);
   if (out.calls < 0) {
@@ -130,7 +166,8 @@ Measurement measurement_from_json(const std::string& metric, const Json& in) {
   for (const auto& probe : probes.items()) {
     out.probes[probe.key()] = figures_from(probe.value(), "the probe " + probe.key());
   }
-  out.breakdown = in.value("breakdown", Breakdown{});
+  out.breakdowns = in.value("breakdowns", out.breakdowns);
+  out.remark = in.value("remark", "");
   return out;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "core/details.h"
 #include "core/measurement.h"
 
 namespace driftgate {
@@ -34,6 +35,8 @@ Json json_or_null(const std::optional<T>& value) {
 inline Json json_value(const std::optional<Measurement>& measurement) {
   return measurement ? json_number(measurement->value()) : Json();
 }
+
+Json details_to_json(const Details& details);
 
 /// Everything but the metric's name, which is the key or column that it is stored under.
 Json measurement_to_json(const Measurement& measurement);

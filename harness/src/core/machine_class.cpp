@@ -35,10 +35,10 @@ std::string machine_class(const Platform& platform, const Metric& metric) {
   if (!platform.profile.empty()) {
     name += "+" + platform.profile;
   }
-  if (metric.hardware == Hardware::Cpu) {
+  if (metric.needs_cpu_model) {
     name += "@" + slug(host.cpu_model);
   }
-  if (metric.hardware != Hardware::Any && !platform.gpu_model.empty()) {
+  if (!platform.gpu_model.empty()) {
     name += "@" + slug(platform.gpu_model);
   }
   return name;

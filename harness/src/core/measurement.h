@@ -11,6 +11,12 @@ namespace driftgate {
 /// A figure's parts, such as instructions by function, per call.
 using Breakdown = std::map<std::string, double>;
 
+/// What a breakdown's parts are.
+inline constexpr const char* kByFunction = "function";
+inline constexpr const char* kByFunctionInclusive = "function, inclusive";
+inline constexpr const char* kByOperator = "operator";  ///< Counts calls, whatever the metric.
+inline constexpr const char* kByKernel = "kernel";
+
 /// Stands for the parts that a shortened breakdown leaves out.
 inline constexpr const char* kOtherParts = "(other)";
 
@@ -29,7 +35,8 @@ struct Measurement {
   std::vector<double> samples;
   /// Times of fixed workloads in the same processes, which tell a slow machine from slow code.
   std::map<std::string, std::vector<double>> probes;
-  Breakdown breakdown;
+  std::map<std::string, Breakdown> breakdowns;
+  std::string remark;  ///< Why it was not measured in the usual way.
 
   /// The trimmed mean of times, or the median of counts. There must be a sample.
   double value() const;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/details.h"
 #include "core/measurement.h"
 #include "core/verdict.h"
 
@@ -30,6 +31,7 @@ struct MetricOutcome {
   std::optional<Limit> threshold;
   std::optional<double> visible;  ///< Times: the smallest slowdown this check could have confirmed.
   std::string note;
+  bool acceptable = false;  ///< A refresh would settle this verdict.
 };
 
 /// What became of one test run.
@@ -38,6 +40,7 @@ struct CaseOutcome {
   Verdict verdict = Verdict::Error;
   std::string reason;  ///< For a verdict that no metric explains.
   std::vector<MetricOutcome> metrics;
+  Details details;
   Toolchain toolchain;
   bool required = false;    ///< What was absent is named by DRIFTGATE_REQUIRE.
   bool measurable = true;   ///< False in a debug, sanitizer or coverage build: nothing is stored.

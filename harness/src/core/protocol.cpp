@@ -7,8 +7,13 @@
 
 namespace driftgate {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, name, location, device, threads, labels, thresholds,
-                                   stale_limits, timeout_seconds, unmeasurable, problem)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, name, location, device, threads, cache, labels,
+                                   thresholds, stale_limits, expected, extra_metrics,
+                                   timeout_seconds, unmeasurable, problem)
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelUse, name, launches, nanoseconds, grid, block, registers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeUse, name, on_gpu, count, total, least, most)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Details, kernels, ranges)
 
 namespace protocol {
 
@@ -19,17 +24,17 @@ void to_json(json& out, const List& /*message*/) { out = json::object(); }
 void from_json(const json& /*in*/, List& /*message*/) {}
 // NOLINTEND(misc-use-internal-linkage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Describe, case_name)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunPass, case_name, kind, metrics, fork, layout_seed, method,
-                                   instruction_calls, allocation_calls, trap_budget)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunPass, case_name, kind, metrics, fork, explain, eager,
+                                   layout_seed, method, calls, trap_budget)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, stage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing, cases)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, spec, config, flavour, toolchain, gpu_model,
-                                   device_absent)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, addresses, counts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, spec, config, flavour, toolchain, gpu_model, gpu_id,
+                                   counters, device_absent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, addresses, counts, called)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, metric, value, status, method, calls, note, probes,
-                                   sites, charged)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, pid)
+                                   better, breakdowns, sites, charged)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, details, pid)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChildEnded, wait_status)
 

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "core/case_spec.h"
+#include "core/details.h"
+#include "core/metric.h"
 
 /// What the judge and a worker say to each other: one JSON object a line, on a socket of its own.
 namespace driftgate::protocol {
@@ -15,6 +17,9 @@ namespace driftgate::protocol {
 inline constexpr int kVersion = 1;
 /// Names the socket's descriptor. A worker started without it was started by hand.
 inline constexpr const char* kSocketVariable = "DRIFTGATE_WORKER_SOCKET";
+
+/// Names a test. A worker started with it runs that body for a while, for a profiler to watch.
+inline constexpr const char* kProfileVariable = "DRIFTGATE_WORKER_PROFILE";
 
 // ---- Requests. A worker runs one pass and then exits, unless the pass is forked.
 
@@ -24,7 +29,7 @@ struct Describe {
   std::string case_name;
 };
 
-enum class PassKind : std::uint8_t { Once, Time, Count };
+enum class PassKind : std::uint8_t { Once, Time, Count, Profile };
 enum class CountMethod : std::uint8_t { None, Step, Callgrind };
 
 struct RunPass {
@@ -32,11 +37,12 @@ struct RunPass {
   PassKind kind = PassKind::Once;
   std::vector<std::string> metrics;
   bool fork = false;              ///< Run in a child, and stay for more requests.
+  bool explain = false;           ///< Also gather breakdowns, kernels and ranges.
+  bool eager = false;             ///< Time: do not capture a graph.
   std::uint32_t layout_seed = 0;  ///< Time: picks the heap and stack offsets.
   CountMethod method = CountMethod::None;
-  int instruction_calls = 0;      ///< Calls to count. 0: the worker chooses.
-  int allocation_calls = 0;       ///< Likewise.
-  std::uint64_t trap_budget = 0;  ///< Stepping gives up after this many traps.
+  int calls = 0;                  ///< Count: the calls to average over. 0: the worker chooses.
+  std::uint64_t trap_budget = 0;  ///< Count: stepping gives up after this many traps.
 };
 
 using Request = std::variant<List, Describe, RunPass>;
@@ -61,8 +67,10 @@ struct Description {
   std::string config;   ///< CMake's build type
   std::string flavour;  ///< "cpu", "cuda" or "notorch"
   std::map<std::string, std::string> toolchain;
-  std::string gpu_model;      ///< Empty unless the case runs on a GPU that is present.
-  std::string device_absent;  ///< Why the case's device cannot be used.
+  std::string gpu_model;              ///< Empty unless the case runs on a GPU that is present.
+  std::string gpu_id;                 ///< Tells two GPUs of one model apart.
+  std::vector<std::string> counters;  ///< The metrics of the triggers that are loaded.
+  std::string device_absent;          ///< Why the case's device cannot be used.
 };
 
 /// Instructions executed in one file, by address in that file, summed over the counted calls.
@@ -70,6 +78,7 @@ struct Sites {
   std::string object;  ///< Empty for code that belongs to no file.
   std::vector<std::uint64_t> addresses;
   std::vector<std::int64_t> counts;
+  std::vector<std::int64_t> called;  ///< Executed inside the calls that were made from there.
 };
 
 enum class ReadingStatus : std::uint8_t {
@@ -77,6 +86,10 @@ enum class ReadingStatus : std::uint8_t {
   OverBudget,    ///< Stepping gave up; the value is a lower bound.
   OtherThreads,  ///< Stepping missed work on another thread.
   Unavailable,   ///< This machine or build cannot measure it; the note says why.
+  Uncapturable,  ///< No graph can hold the body; the note says why.
+  Disturbed,     ///< Too few samples were usable; the note says why.
+  Undefined,     ///< No trigger has this counter's name.
+  Failed,        ///< The note says why.
 };
 
 /// One process's figure for one metric, per call.
@@ -88,6 +101,8 @@ struct Reading {
   int calls = 0;
   std::string note;
   std::map<std::string, double> probes;
+  Better better = Better::Lower;
+  std::map<std::string, std::map<std::string, double>> breakdowns;
   std::vector<Sites> sites;
   double charged = 0;  ///< The part of an instruction count that the shim charged by length.
 };
@@ -95,6 +110,7 @@ struct Reading {
 struct PassResult {
   std::vector<Reading> readings;
   std::map<std::string, double> work;  ///< "bytes", "items" or "flops" for each call
+  Details details;
   int pid = 0;
 };
 

@@ -40,6 +40,9 @@ struct Band {
   /// How far outside the band `value` lies. Positive is worse.
   double excess(double value, Better better) const {
     const double outside = value - std::clamp(value, low, high);
+    if (better == Better::Neither) {
+      return std::abs(outside);
+    }
     return better == Better::Lower ? outside : -outside;
   }
 };
@@ -59,9 +62,10 @@ Comparison compare_counts(const Measurement& baseline, const Measurement& now,
                           const Limits& limits) {
   const Band band(baseline);
   const double threshold = limits.threshold.around(baseline.value());
-  const auto [smallest, largest] = std::ranges::minmax(now.samples);
-  const auto [least, most] =
-      std::minmax({band.excess(smallest, now.better), band.excess(largest, now.better)});
+  std::vector<double> excesses(now.samples.size());
+  std::ranges::transform(now.samples, excesses.begin(),
+                         [&](double sample) { return band.excess(sample, now.better); });
+  const auto [least, most] = std::ranges::minmax(excesses);
   Comparison out;
   if (!baseline.exact() || !now.exact()) {
     out.note = "it does not repeat from process to process, so its spread is allowed for";
@@ -161,7 +165,8 @@ bool exceeds(const Measurement& baseline, double at_least, const Limits& limits)
 }
 
 bool has_moved(const Measurement& baseline, const Measurement& now, const Limits& limits) {
-  if (baseline.method != now.method || baseline.calls != now.calls) {
+  if (baseline.method != now.method || baseline.calls != now.calls ||
+      baseline.better != now.better) {
     return true;
   }
   if (now.kind == MetricKind::Count) {

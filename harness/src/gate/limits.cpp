@@ -26,13 +26,6 @@ constexpr std::array kScales{
     Scale{"bytes", "KiB", 0x1p10}, Scale{"bytes", "MiB", 0x1p20}, Scale{"bytes", "GiB", 0x1p30},
 };
 
-/// A limit for "*" has to make sense for any metric.
-constexpr Metric kEveryMetric = [] {
-  Metric metric{};
-  metric.name = "every metric";
-  return metric;
-}();
-
 std::string forms_for(const Metric& metric) {
   if (metric.unit.empty()) {
     return R"(write a percentage such as "5%", or name one metric)";
@@ -44,7 +37,7 @@ std::string forms_for(const Metric& metric) {
 }
 
 void apply(const LimitTexts& texts, const Metric& metric, Limit& limit) {
-  for (const std::string_view key : {std::string_view("*"), metric.name}) {
+  for (const std::string_view key : {std::string_view("*"), std::string_view(metric.name)}) {
     if (const auto found = texts.find(std::string(key)); found != texts.end()) {
       limit = parse_limit(found->second, metric);
     }
@@ -82,12 +75,21 @@ Limit parse_limit(std::string_view text, const Metric& metric) {
 void validate(const LimitLayer& layer) {
   for (const LimitTexts* texts : {&layer.thresholds, &layer.stale_limits}) {
     for (const auto& [metric, text] : *texts) {
-      parse_limit(text, metric == "*" ? kEveryMetric : metric_named(metric));
+      // A limit for "*" has to make sense for any metric.
+      const Metric limited = metric == "*" ? Metric{.name = "every metric", .threshold = "exact"}
+                                           : metric_named(metric);
+      if (!limited.gated()) {
+        throw Error(metric + " is recorded and never gated, so it takes no limit");
+      }
+      parse_limit(text, limited);
     }
   }
 }
 
 Limits limits_for(const Metric& metric, const CaseSpec& spec, const ProjectLimits& project) {
+  if (!metric.gated()) {
+    return {};
+  }
   std::multimap<std::size_t, const LimitLayer*> matching;
   for (const auto& [pattern, layer] : project.cases) {
     if (matches_case(pattern, spec.name)) {

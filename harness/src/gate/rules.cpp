@@ -16,19 +16,71 @@ MetricOutcome outcome_of(const Expectation& expected, const Evidence& evidence, 
   out.unit = expected.metric->unit;
   out.machine = expected.machine;
   out.verdict = verdict;
-  out.now = evidence.measurement;
+  out.now = evidence.open() ? evidence.measurement : std::nullopt;
   out.baseline = expected.baseline;
   out.baseline_toolchain = expected.baseline_toolchain;
-  out.threshold = expected.limits.threshold;
-  out.note = std::move(note);
+  if (expected.metric->gated()) {
+    out.threshold = expected.limits.threshold;
+  }
+  const std::string remark = out.now ? out.now->remark : "";
+  out.note = remark + (remark.empty() || note.empty() ? "" : "; ") + std::move(note);
+  out.acceptable = invites_refresh(verdict);
   return out;
 }
 
+MetricOutcome acceptable(MetricOutcome outcome, bool is_acceptable = true) {
+  outcome.acceptable = is_acceptable;
+  return outcome;
+}
+
+/// Whether a refresh may drop the baseline of a metric that the body no longer has.
+bool can_drop(const Expectation& expected, const Evidence& evidence) {
+  return !evidence.withdrawn.empty() && expected.baseline && !expected.value && !expected.required;
+}
+
 MetricOutcome unmeasured(const Expectation& expected, const Evidence& evidence) {
-  const bool excused = !evidence.unavailable.empty() && !expected.baseline && !expected.required;
-  const std::string cause = evidence.failure + evidence.unavailable;
-  return outcome_of(expected, {}, excused ? Verdict::NotGated : Verdict::Error,
-                    cause.empty() ? "the worker did not report it" : cause);
+  if (!evidence.disturbed.empty()) {
+    return outcome_of(expected, evidence, Verdict::Inconclusive, evidence.disturbed);
+  }
+  // A counter that is asked for and does not exist is a misspelling.
+  const std::string absence = evidence.unavailable + evidence.withdrawn;
+  const bool excused = !absence.empty() && !expected.baseline && !expected.required &&
+                       !expected.metric->is_counter();
+  const std::string cause = evidence.failure + absence;
+  return acceptable(outcome_of(expected, evidence, excused ? Verdict::NotGated : Verdict::Error,
+                               cause.empty() ? "the worker did not report it" : cause),
+                    can_drop(expected, evidence));
+}
+
+/// Why the measurement is not what the case insists on, or "".
+std::string unexpected(const Expectation& expected, const Measurement& now) {
+  const auto differs = [&](double sample) { return expected.value && sample != *expected.value; };
+  return std::ranges::any_of(now.samples, differs)
+             ? fmt::format("the case expects {:g} for each call", expected.value.value_or(0))
+             : "";
+}
+
+MetricOutcome against_baseline(const Expectation& expected, const Evidence& evidence,
+                               const Measurement& baseline, const Measurement& now) {
+  const auto conclude = [&](Verdict verdict, std::string note) {
+    return outcome_of(expected, evidence, verdict, std::move(note));
+  };
+  if (!evidence.method_lost.empty()) {
+    return acceptable(conclude(
+        Verdict::Error, "it cannot be measured as its baseline was: " + evidence.method_lost));
+  }
+  if (baseline.method != now.method) {
+    return conclude(Verdict::NoBaseline,
+                    fmt::format("measured by '{}' and its baseline by '{}', which do not compare",
+                                now.method, baseline.method));
+  }
+  if (expected.only_if_exact && !baseline.exact()) {
+    return conclude(Verdict::NotGated, "its baseline did not repeat from process to process");
+  }
+  Comparison comparison = compare(baseline, now, expected.limits);
+  MetricOutcome out = conclude(comparison.verdict, std::move(comparison.note));
+  out.visible = comparison.visible;
+  return out;
 }
 
 }  // namespace
@@ -39,41 +91,49 @@ MetricOutcome judge(const Expectation& expected, const Evidence& evidence) {
   };
   const auto& baseline = expected.baseline;
   if (baseline && evidence.at_least && exceeds(*baseline, *evidence.at_least, expected.limits)) {
-    return conclude(
-        Verdict::Regressed,
-        fmt::format("at least {:.0f} when stepping gave up; {}", *evidence.at_least,
-                    evidence.measurement ? "the figure shown is Callgrind's" : evidence.failure));
+    const std::string since =
+        evidence.open() ? "the figure shown is Callgrind's" : evidence.failure + evidence.withdrawn;
+    return acceptable(
+        conclude(Verdict::Regressed, fmt::format("at least {:.0f} when stepping gave up; {}",
+                                                 *evidence.at_least, since)),
+        evidence.failure.empty());
   }
   if (!evidence.measurement || !evidence.open()) {
     return unmeasured(expected, evidence);
   }
   const Measurement& now = *evidence.measurement;
-  if (!baseline) {
-    return expected.gated
-               ? conclude(Verdict::NoBaseline, "")
-               : conclude(Verdict::NotGated, "this CPU model has no time baselines at all");
+  if (std::string complaint = unexpected(expected, now); !complaint.empty()) {
+    return acceptable(conclude(Verdict::Regressed, std::move(complaint)), false);
   }
-  if (!evidence.method_lost.empty()) {
-    return conclude(Verdict::Error,
-                    "it cannot be counted as its baseline was: " + evidence.method_lost);
+  if (!expected.metric->gated()) {
+    return conclude(Verdict::NotGated, "");
   }
-  if (baseline->method != now.method) {
-    return conclude(Verdict::NoBaseline,
-                    fmt::format("measured by '{}' and its baseline by '{}', which do not compare",
-                                now.method, baseline->method));
+  if (baseline) {
+    return against_baseline(expected, evidence, *baseline, now);
   }
-  Comparison comparison = compare(*baseline, now, expected.limits);
-  MetricOutcome out = conclude(comparison.verdict, std::move(comparison.note));
-  out.visible = comparison.visible;
-  return out;
+  return expected.lenient ? acceptable(conclude(Verdict::NotGated,
+                                                "this CPU model has no time baselines at all"))
+                          : conclude(Verdict::NoBaseline, "");
 }
 
 MetricOutcome record(const Expectation& expected, const Evidence& evidence) {
+  if (can_drop(expected, evidence)) {
+    return outcome_of(expected, evidence, Verdict::Recorded, evidence.withdrawn);
+  }
   if (!evidence.measurement || !evidence.open()) {
     return unmeasured(expected, evidence);
   }
   const Measurement& now = *evidence.measurement;
-  return outcome_of(expected, evidence, Verdict::Recorded, compare(now, now, expected.limits).note);
+  if (std::string complaint = unexpected(expected, now); !complaint.empty()) {
+    return outcome_of(expected, evidence, Verdict::Error, std::move(complaint));
+  }
+  if (!expected.metric->gated()) {
+    return outcome_of(expected, evidence, Verdict::NotGated, "");
+  }
+  return outcome_of(expected, evidence, Verdict::Recorded,
+                    expected.only_if_exact && !now.exact()
+                        ? "it does not repeat from process to process, so it will not be gated"
+                        : compare(now, now, expected.limits).note);
 }
 
 Verdict overall(std::span<const MetricOutcome> metrics) {
@@ -82,6 +142,16 @@ Verdict overall(std::span<const MetricOutcome> metrics) {
     first = std::min(first, metric.verdict);
   }
   return first == Verdict::NotGated ? Verdict::NoBaseline : first;
+}
+
+bool is_acceptable(std::span<const MetricOutcome> metrics) {
+  const auto blocks = [](const MetricOutcome& metric) {
+    return metric.verdict <= Verdict::Regressed && !metric.acceptable;
+  };
+  const Verdict verdict = overall(metrics);
+  return (invites_refresh(verdict) || verdict == Verdict::Error) &&
+         std::ranges::any_of(metrics, &MetricOutcome::acceptable) &&
+         std::ranges::none_of(metrics, blocks);
 }
 
 }  // namespace driftgate::gate

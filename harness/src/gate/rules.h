@@ -17,8 +17,10 @@ struct Expectation {
   std::optional<Measurement> baseline;
   Toolchain baseline_toolchain;
   bool required = false;
-  /// False for `time` on a CPU model that has no time baselines at all.
-  bool gated = true;
+  std::optional<double> value;  ///< What the case insists on, whatever the baseline says.
+  bool lenient = false;         ///< `time`, on a CPU model that has no time baselines at all.
+  bool only_if_exact = false;   ///< Gated only if its baseline repeated exactly.
+  bool named = false;           ///< Asked for by name, so its absence is worth showing.
 };
 
 /// What measuring a metric has given so far.
@@ -26,19 +28,25 @@ struct Evidence {
   std::optional<Measurement> measurement;
   std::string unavailable;         ///< Why this machine or build cannot measure it.
   std::string failure;             ///< Why measuring it failed.
+  std::string disturbed;           ///< Why a process gave no usable figure.
+  std::string withdrawn;           ///< Why the body, as it is now, has no such metric.
   std::string method_lost;         ///< Why the baseline's method no longer works.
   std::optional<double> at_least;  ///< What the baseline's method counted before it gave up.
 
   /// Whether another process could add to it.
-  bool open() const { return unavailable.empty() && failure.empty(); }
+  bool open() const { return (unavailable + failure + disturbed + withdrawn).empty(); }
 };
 
 MetricOutcome judge(const Expectation& expected, const Evidence& evidence);
 
-/// The same for a refresh, which records what it can and compares nothing.
+/// The same for a refresh, which compares nothing. A `recorded` outcome without a figure
+/// means that the baseline is to be dropped.
 MetricOutcome record(const Expectation& expected, const Evidence& evidence);
 
 /// The first verdict that any metric has, or `no-baseline` when none was compared.
 Verdict overall(std::span<const MetricOutcome> metrics);
+
+/// Whether these metrics call for a refresh, and one would settle them all.
+bool is_acceptable(std::span<const MetricOutcome> metrics);
 
 }  // namespace driftgate::gate

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#include "core/text.h"
-
 namespace driftgate::history {
 namespace {
 
 /// Newest first. The parameters are the series' three names, a branch or "", and a limit.
 constexpr const char* kPoints =
-    "SELECT recorded_at, commit_hash, branch, dirty, value, baseline, measurements.verdict "
+    "SELECT recorded_at, commit_hash, branch, dirty, value, baseline, measurements.verdict, uid "
     "FROM series JOIN measurements ON series_id = series.id JOIN runs ON runs.id = run_id "
     "WHERE series.case_name = ?1 AND metric = ?2 AND machine = ?3 AND (?4 = '' OR branch = ?4) "
     "AND measurements.verdict != 'skipped' ORDER BY recorded_at DESC, run_id DESC LIMIT ?5";
@@ -19,27 +17,17 @@ Point point_from(const db::Statement& row) {
           {row.text(1), row.text(2), row.integer(3) != 0},
           row.number(4),
           row.number(5),
-          row.text(6).value_or("")};
+          row.text(6).value_or(""),
+          row.text(7).value_or("")};
 }
 
 }  // namespace
 
 std::vector<Series> trend(const db::Store& store, const TrendQuery& query) {
   std::vector<Series> all;
-  db::Statement names(store.connection(),
-                      "SELECT case_name, metric, machine, unit FROM series ORDER BY case_name, id");
   db::Statement points(store.connection(), kPoints);
-  while (names.next()) {
-    Series series{names.text(0).value_or(""),
-                  names.text(1).value_or(""),
-                  names.text(2).value_or(""),
-                  names.text(3).value_or(""),
-                  {}};
-    if (!matches_case(query.case_name, series.case_name) ||
-        !matches_wildcard(query.metric, series.metric) ||
-        !matches_wildcard(query.machine, series.machine)) {
-      continue;
-    }
+  for (const SeriesName& name : find_series(store, query.case_name, query.metric, query.machine)) {
+    Series series{name, {}};
     points.with(series.case_name, series.metric, series.machine, query.branch,
                 std::int64_t{query.last});
     while (points.next()) {

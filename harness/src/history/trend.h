@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/revision.h"
-#include "db/store.h"
+#include "history/series.h"
 
 namespace driftgate::history {
 
@@ -15,19 +15,14 @@ struct Point {
   std::optional<double> value;
   std::optional<double> baseline;
   std::string verdict;
+  std::string run;
 };
 
-/// One metric of one test on one class of machine, oldest point first.
-struct Series {
-  std::string case_name;
-  std::string metric;
-  std::string machine;
-  std::string unit;
-  std::vector<Point> points;
+struct Series : SeriesName {
+  std::vector<Point> points;  ///< Oldest first.
 };
 
-/// In the three patterns, `*` is a wildcard. A case's name also finds its tests, one for each
-/// axis value.
+/// The patterns are those of `find_series`.
 struct TrendQuery {
   std::string case_name;
   std::string metric = "*";

@@ -52,10 +52,9 @@ class Parser {
     const std::string_view key = line.substr(0, mark);
     const std::string_view value = line.substr(std::min(mark + 1, line.size()));
     if (key.find_first_of("0123456789+-*") == 0) {
-      // The line after "calls=" holds the callee's inclusive cost, which is counted there.
-      if (!std::exchange(after_call_, false)) {
-        own_costs_[{object_, function_}] += first_number(value);
-      }
+      // The line after "calls=" holds the callee's inclusive cost.
+      Costs& costs = costs_[{object_, function_}];
+      (std::exchange(after_call_, false) ? costs.called : costs.own) += first_number(value);
     } else if (key == "calls") {
       after_call_ = true;
     } else if (key == "fn") {
@@ -71,16 +70,16 @@ class Parser {
     }
   }
 
-  Breakdown finish(std::string_view excluded_object) const {
-    Breakdown out;
+  Profile finish(std::string_view excluded_object) const {
+    Profile out;
     std::int64_t sum = 0;
-    for (const auto& [place, count] : own_costs_) {
+    for (const auto& [place, costs] : costs_) {
       const auto& [object, function] = place;
-      sum += count;
+      sum += costs.own;
       if (object.find(excluded_object) == std::string_view::npos) {
-        out[function.starts_with("0x") ? unnamed_code(object == "???" ? "" : object)
-                                       : readable_name(std::string(function))] +=
-            static_cast<double>(count);
+        out.add(function.starts_with("0x") ? unnamed_code(object == "???" ? "" : object)
+                                           : readable_name(std::string(function)),
+                static_cast<double>(costs.own), static_cast<double>(costs.called));
       }
     }
     if (total_ != sum) {
@@ -90,18 +89,23 @@ class Parser {
   }
 
  private:
+  struct Costs {
+    std::int64_t own = 0;
+    std::int64_t called = 0;
+  };
+
   NameTable functions_;
   NameTable objects_;
   std::string_view function_;
   std::string_view object_;
   bool after_call_ = false;
-  std::map<std::pair<std::string_view, std::string_view>, std::int64_t> own_costs_;
+  std::map<std::pair<std::string_view, std::string_view>, Costs> costs_;
   std::optional<std::int64_t> total_;
 };
 
 }  // namespace
 
-Breakdown parse_callgrind(std::string_view dump, std::string_view excluded_object) {
+Profile parse_callgrind(std::string_view dump, std::string_view excluded_object) {
   Parser parser;
   while (!dump.empty()) {
     const std::size_t end = std::min(dump.find('\n'), dump.size());

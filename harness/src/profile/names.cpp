@@ -10,6 +10,7 @@ namespace driftgate::profile {
 namespace {
 
 constexpr std::size_t kMaxNameBytes = 120;
+constexpr std::size_t kMaxKernelNameBytes = 200;
 
 std::string demangle(const std::string& symbol) {
   // Symbol versions and clone suffixes: "memcpy@GLIBC_2.14", "f.isra.0".
@@ -82,6 +83,20 @@ std::string readable_name(const std::string& symbol) {
     take_piece(rest, out);
   }
   return (out.empty() ? full : out).substr(0, kMaxNameBytes);
+}
+
+std::string kernel_name(const std::string& symbol) {
+  std::string name = demangle(symbol);
+  for (const std::string_view noise : {"void ", "(anonymous namespace)::", "at::native::"}) {
+    for (std::size_t at = name.find(noise); at != std::string::npos; at = name.find(noise, at)) {
+      name.erase(at, noise.size());
+    }
+  }
+  std::size_t end = 0;
+  while (end < name.size() && name[end] != '(') {
+    end += name[end] == '<' ? group_length(std::string_view(name).substr(end)) : 1;
+  }
+  return name.substr(0, std::min(end, kMaxKernelNameBytes));
 }
 
 std::string unnamed_code(std::string_view object) {

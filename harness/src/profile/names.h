@@ -13,6 +13,9 @@ inline constexpr const char* kChargedPart = "(mem* and str*, by length)";
 /// it the same from build to build.
 std::string readable_name(const std::string& symbol);
 
+/// A GPU kernel's name. It keeps its template arguments, which are often all that tells two apart.
+std::string kernel_name(const std::string& symbol);
+
 /// One name for all the code without a symbol in `object`, which is empty for generated code.
 std::string unnamed_code(std::string_view object);
 

@@ -75,18 +75,19 @@ class ElfFile {
 
 }  // namespace
 
-Breakdown by_function(std::span<const protocol::Sites> sites) {
-  Breakdown out;
+Profile by_function(std::span<const protocol::Sites> sites) {
+  Profile out;
   for (const protocol::Sites& group : sites) {
     const ElfFile file(group.object);
     const auto owners = file.owners(group.addresses);
-    std::map<Elf64_Word, std::int64_t> by_owner;
+    std::map<Elf64_Word, std::pair<std::int64_t, std::int64_t>> by_owner;
     for (std::size_t i = 0; i < owners.size(); ++i) {
-      by_owner[owners[i]] += group.counts.at(i);
+      by_owner[owners[i]].first += group.counts.at(i);
+      by_owner[owners[i]].second += group.called.at(i);
     }
-    for (const auto& [owner, count] : by_owner) {
-      out[owner == 0 ? unnamed_code(group.object) : readable_name(file.name_at(owner))] +=
-          static_cast<double>(count);
+    for (const auto& [owner, counts] : by_owner) {
+      out.add(owner == 0 ? unnamed_code(group.object) : readable_name(file.name_at(owner)),
+              static_cast<double>(counts.first), static_cast<double>(counts.second));
     }
   }
   return out;

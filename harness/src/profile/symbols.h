@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "core/measurement.h"
 #include "core/protocol.h"
+#include "profile/profile.h"
 
 namespace driftgate::profile {
 
 /// Stepped counts by function, from the symbol tables of the files that they fell in.
-Breakdown by_function(std::span<const protocol::Sites> sites);
+Profile by_function(std::span<const protocol::Sites> sites);
 
 }  // namespace driftgate::profile

@@ -25,7 +25,7 @@ std::string tag(std::string_view type, std::string_view name, std::string_view v
 std::string ctest_measurements(const CaseOutcome& outcome) {
   std::string out = tag("text/string", "verdict", name_of(outcome.verdict));
   for (const MetricOutcome& metric : outcome.metrics) {
-    if (metric.now) {
+    if (metric.now && !is_range(metric.metric)) {
       out += tag("numeric/double", metric.metric, fmt::format("{:.12g}", metric.now->value()));
     }
   }
@@ -49,8 +49,11 @@ std::string ctest_script(std::span<const CTestTest> tests) {
     // No CTest timeout: it would count the wait for the machine lock, and driftgate has its own.
     out += fmt::format(
         ")\nset_tests_properties({} PROPERTIES SKIP_RETURN_CODE {} TIMEOUT 0 "
-        "RUN_SERIAL ${{driftgate_serial}} LABELS {})\n",
-        literal(test.name), kSkipStatus, literal(fmt::to_string(fmt::join(test.labels, ";"))));
+        "FIXTURES_REQUIRED driftgate {} LABELS {})\n",
+        literal(test.name), kSkipStatus,
+        test.on_gpu ? "RUN_SERIAL ${driftgate_gpu_serial} RESOURCE_GROUPS gpus:1"
+                    : "RUN_SERIAL ${driftgate_serial}",
+        literal(fmt::to_string(fmt::join(test.labels, ";"))));
   }
   return out;
 }

@@ -18,13 +18,15 @@ struct CTestTest {
   std::string name;
   std::vector<std::string> command;
   std::vector<std::string> labels;
+  bool on_gpu = false;
 };
 
 /// A test that only prints `message` and fails.
 CTestTest failing_test(std::string name, const std::string& message,
                        std::vector<std::string> labels);
 
-/// The script that declares these tests. It reads the variable `driftgate_serial`.
+/// The script that declares these tests. It reads the variables `driftgate_serial` and
+/// `driftgate_gpu_serial`.
 std::string ctest_script(std::span<const CTestTest> tests);
 
 }  // namespace driftgate::report

@@ -44,6 +44,9 @@ std::string quantity(double value, std::string_view unit) {
   if (unit == "flops/s") {
     return scaled(value, kLarge, "FLOP/s");
   }
+  if (unit == "%") {
+    return fmt::format("{:.1f}%", value);
+  }
   return unit.ends_with("/s") ? scaled(value, kLarge, unit) : grouped(value);
 }
 

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "core/json.h"
-#include "profile/breakdown.h"
 #include "report/format.h"
+#include "report/parts.h"
 #include "report/table.h"
 
 namespace driftgate::report {
@@ -42,6 +42,9 @@ std::string metric_table(const CaseOutcome& outcome) {
   std::string notes;
   bool measured = false;
   for (const MetricOutcome& metric : outcome.metrics) {
+    if (is_range(metric.metric)) {
+      continue;  // Ranges have a table of their own.
+    }
     measured = measured || metric.now || !metric.note.empty();
     const bool limited = metric.threshold && metric.verdict != Verdict::NotGated;
     table.add({metric.metric, quantity(metric.baseline), quantity(metric.now), change(metric),
@@ -55,20 +58,17 @@ std::string metric_table(const CaseOutcome& outcome) {
   return measured ? table.text() + notes : "";
 }
 
-std::string culprits(const MetricOutcome& metric) {
-  if (!invites_refresh(metric.verdict) || !metric.baseline || !metric.now ||
-      metric.baseline->breakdown.empty()) {
-    return "";
+/// A count's parts explain any red, such as one more allocation. A time's are too noisy for that.
+std::string culprits(const CaseOutcome& outcome) {
+  std::string out;
+  for (const MetricOutcome& metric : outcome.metrics) {
+    const bool moved = outcome.verdict != Verdict::Pass && metric.baseline && metric.now &&
+                       (metric.now->kind == MetricKind::Count || metric.verdict != Verdict::Pass);
+    for (const char* by : {kByFunction, kByOperator, kByKernel}) {
+      out += moved ? changed_parts(*metric.baseline, *metric.now, by, kShownParts) : "";
+    }
   }
-  auto parts = profile::differences(metric.baseline->breakdown, metric.now->breakdown);
-  parts.resize(std::min(parts.size(), kShownParts));
-  Table table({">change", ">baseline", ">now", metric.metric + " in"});
-  for (const profile::PartChange& part : parts) {
-    table.add({(part.change() > 0 ? "+" : "") + quantity(part.change(), metric.unit),
-               (part.before_is_bound ? "<=" : "") + quantity(part.before, metric.unit),
-               quantity(part.after, metric.unit), part.name});
-  }
-  return table.empty() ? "" : "\n" + table.text();
+  return out;
 }
 
 Json metric_json(const MetricOutcome& metric) {
@@ -112,9 +112,7 @@ std::string outcome_text(const CaseOutcome& outcome) {
     out += "  DRIFTGATE_REQUIRE makes this a failure\n";
   }
   out += metric_table(outcome);
-  for (const MetricOutcome& metric : outcome.metrics) {
-    out += culprits(metric);
-  }
+  out += culprits(outcome) + details_text(outcome.details);
   if (!outcome.output.empty()) {
     out += "\n  The worker printed:\n" + indented(outcome.output, "  | ");
   }
@@ -133,6 +131,7 @@ std::string outcomes_json(std::span<const CaseOutcome> outcomes) {
                    {"reason", outcome.reason},
                    {"toolchain", outcome.toolchain},
                    {"seconds", outcome.seconds},
+                   {"details", details_to_json(outcome.details)},
                    {"metrics", metrics}});
   }
   return dump(out) + "\n";

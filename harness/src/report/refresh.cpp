@@ -17,7 +17,7 @@ using baseline::Action;
 using baseline::Change;
 
 std::string name_of(Action action) {
-  constexpr std::array kNames{"unchanged", "added", "replaced", "refused"};
+  constexpr std::array kNames{"unchanged", "added", "replaced", "removed", "refused"};
   return kNames.at(static_cast<std::size_t>(action));
 }
 
@@ -63,7 +63,7 @@ std::string refresh_text(const RefreshReport& report) {
         counted(refused, "baseline"));
   }
   out += fmt::format("Metrics: {} added, {} replaced, {} unchanged. ", count(Action::Added),
-                     count(Action::Replaced), count(Action::Unchanged));
+                     count(Action::Replaced) + count(Action::Removed), count(Action::Unchanged));
   return out + (report.files_written == 0
                     ? "No file was changed.\n"
                     : fmt::format("Wrote {} in {}.\n", counted(report.files_written, "file"),

@@ -34,11 +34,11 @@ std::string chart(const history::Series& series) {
 }
 
 std::string runs(const history::Series& series) {
-  Table table({"recorded (UTC)", "commit", "branch", ">value", ">change", "verdict"});
+  Table table({"recorded (UTC)", "run", "commit", "branch", ">value", ">change", "verdict"});
   std::optional<double> previous;
   for (const history::Point& point : series.points) {
     const Revision& revision = point.revision;
-    table.add({point.recorded_at.substr(0, point.recorded_at.find('.')),
+    table.add({point.recorded_at.substr(0, point.recorded_at.find('.')), point.run.substr(0, 8),
                revision.commit.value_or("-").substr(0, 10) + (revision.dirty ? "+dirty" : ""),
                revision.branch.value_or("-"),
                point.value ? quantity(*point.value, series.unit) : "-",
@@ -74,6 +74,7 @@ std::string trend_json(std::span<const history::Series> all) {
                      {"commit_hash", json_or_null(point.revision.commit)},
                      {"branch", json_or_null(point.revision.branch)},
                      {"dirty", point.revision.dirty},
+                     {"run", point.run},
                      {"recorded_at", point.recorded_at}});
     }
   }

@@ -30,8 +30,11 @@ class CaseRunner {
   CaseOutcome run(const std::string& case_name, Purpose purpose);
 
  private:
-  void run_described(const protocol::Description& test, Purpose purpose,
-                     std::vector<gate::Expectation>& expected, CaseOutcome& outcome);
+  /// Concludes a test that cannot be measured here. Returns whether this is one.
+  bool skips(const protocol::Description& test, Purpose purpose,
+             const std::vector<gate::Expectation>& expected, CaseOutcome& outcome);
+  void measure(protocol::Description test, Purpose purpose,
+               std::vector<gate::Expectation>& expected, CaseOutcome& outcome);
 
   Launcher launcher_;
   const Settings* settings_;

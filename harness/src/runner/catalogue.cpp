@@ -1,7 +1,6 @@
 #include "runner/catalogue.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <unordered_map>
 
@@ -58,15 +57,6 @@ void mark_shared_names(std::vector<Listed>& all) {
 }
 
 }  // namespace
-
-std::string file_stamp(const std::filesystem::path& file) {
-  struct stat status{};
-  if (::stat(file.c_str(), &status) != 0) {
-    return "";
-  }
-  return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                     status.st_ctim.tv_nsec);
-}
 
 std::vector<Listed> list_cases(const Manifest& manifest, const Settings& settings,
                                MachineLock& lock) {

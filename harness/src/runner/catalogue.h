@@ -22,7 +22,4 @@ struct Listed {
 std::vector<Listed> list_cases(const Manifest& manifest, const Settings& settings,
                                MachineLock& lock);
 
-/// Changes whenever `file` is replaced or written. Empty if there is no such file.
-std::string file_stamp(const std::filesystem::path& file);
-
 }  // namespace driftgate::runner

@@ -1,55 +1,44 @@
 #pragma once
 
-#include <map>
-#include <span>
 #include <string>
+#include <vector>
 
-#include "gate/rules.h"
+#include "runner/evidence_book.h"
 #include "runner/launcher.h"
 
 namespace driftgate::runner {
 
-/// Gathers one test's evidence, a fresh process at a time.
+/// Gathers one test's evidence from one kind of process, a fresh one at a time.
 class Collector {
  public:
-  Collector(Launcher& launcher, CaseSpec spec) : launcher_(&launcher), spec_(std::move(spec)) {}
+  Collector(Launcher& launcher, CaseSpec spec, EvidenceBook& book)
+      : launcher_(&launcher), spec_(std::move(spec)), book_(&book) {}
+  virtual ~Collector() = default;
 
-  /// Counts this metric the way that its baseline was counted, where that is still possible.
-  void follow(const gate::Expectation& expected);
+  /// Measures this metric the way that its baseline was measured, where that is still possible. A
+  /// refresh chooses methods anew, as the body may have changed.
+  virtual void follow(const gate::Expectation& expected, bool refreshing) = 0;
 
-  /// Adds a sample to each of `metrics`, which are all times or all counts. Throws if the case
-  /// fails.
-  void sample(std::span<const Metric* const> metrics);
+  /// Adds a sample to each of `metrics`. Throws if the case fails.
+  virtual void sample(std::vector<std::string> metrics) = 0;
 
-  const gate::Evidence& evidence(const Metric& metric) {
-    return evidence_[std::string(metric.name)];
-  }
-
-  /// "bytes", "items" or "flops" for each call.
-  const std::map<std::string, double>& work() const { return work_; }
+ protected:
+  Launcher& launcher() const { return *launcher_; }
+  const CaseSpec& spec() const { return spec_; }
+  EvidenceBook& book() const { return *book_; }
 
  private:
-  void sample_times(std::vector<std::string> metrics);
-  void sample_counts(std::vector<std::string> metrics);
-  /// Returns whether the metrics other than `instructions` got their samples.
-  bool step(const std::vector<std::string>& metrics);
-  void give_up_stepping(const std::string& reason);
-  void count_with_callgrind();
-  protocol::RunPass count_pass(std::vector<std::string> metrics, protocol::CountMethod) const;
-  void add(const protocol::Reading& reading);
-
   Launcher* launcher_;
   CaseSpec spec_;
-  std::map<std::string, gate::Evidence> evidence_;
-  std::map<std::string, double> work_;
-
-  protocol::CountMethod method_ = default_method();
-  bool follows_baseline_ = false;
-  int instruction_calls_ = 0;
-  int allocation_calls_ = 0;
-  std::uint64_t trap_budget_ = 0;
-
-  static protocol::CountMethod default_method();
+  EvidenceBook* book_;
 };
+
+/// For the metrics of a timing process. It times a GPU body eagerly if it cannot be captured.
+std::unique_ptr<Collector> time_collector(Launcher& launcher, const CaseSpec& spec,
+                                          EvidenceBook& book);
+
+/// For the others. It counts instructions with Callgrind where they cannot be stepped.
+std::unique_ptr<Collector> count_collector(Launcher& launcher, const CaseSpec& spec,
+                                           EvidenceBook& book);
 
 }  // namespace driftgate::runner

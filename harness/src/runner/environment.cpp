@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+
+#include "core/error.h"
+#include "core/text.h"
 
 namespace driftgate::runner {
 namespace {
@@ -18,6 +22,26 @@ constexpr const char* kGlibcTunables =
     ":glibc.cpu.x86_rep_stosb_threshold=0x400000";
 
 }  // namespace
+
+Environment on_allotted_gpu(Environment inherited) {
+  const auto value_of = [&](const char* name) {
+    return inherited.contains(name) ? inherited.at(name) : "";
+  };
+  const std::string allotted = value_of("CTEST_RESOURCE_GROUP_0_GPUS");  // "id:1,slots:1"
+  const std::string listed = value_of("DRIFTGATE_GPUS");
+  if (!allotted.starts_with("id:") && listed.empty()) {
+    return inherited;
+  }
+  const std::string id = allotted.empty() ? "0" : allotted.substr(3, allotted.find(',') - 3);
+  const auto gpus = split(listed.empty() ? value_of("CUDA_VISIBLE_DEVICES") : listed, ',');
+  std::size_t index = 0;
+  if (std::from_chars(id.data(), id.data() + id.size(), index).ptr != id.data() + id.size() ||
+      (!gpus.empty() && index >= gpus.size())) {
+    throw Error("CTest allotted the GPU '" + id + "', which is not the number of a visible one");
+  }
+  inherited["CUDA_VISIBLE_DEVICES"] = gpus.empty() ? id : gpus[index];
+  return inherited;
+}
 
 Environment timing_environment(Environment inherited, int threads) {
   for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {

@@ -5,6 +5,10 @@
 
 namespace driftgate::runner {
 
+/// `inherited` with only the GPU visible that CTest has allotted to this test, if it has. The
+/// resource's id counts along DRIFTGATE_GPUS, or else along CUDA_VISIBLE_DEVICES.
+Environment on_allotted_gpu(Environment inherited);
+
 /// `inherited` with every thread pool set to the case's size.
 Environment timing_environment(Environment inherited, int threads);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,8 +20,9 @@ class Expectations {
   /// One for each selected metric that applies to the test, with its machine class and its limits.
   std::vector<gate::Expectation> outline(const protocol::Description& test) const;
 
-  /// Adds the stored baselines to an outline. Throws if a file cannot be used.
-  void load(const std::string& case_name, std::vector<gate::Expectation>& outline) const;
+  /// The same with the stored baselines, and with the counters that only those still have. Throws
+  /// if a file cannot be used.
+  std::vector<gate::Expectation> load(protocol::Description test) const;
 
   /// Whether a class of machine had any baseline when this object was made.
   bool knows(const std::string& machine) const;
@@ -29,6 +31,9 @@ class Expectations {
   const gate::ProjectLimits& limits() const { return limits_; }
 
  private:
+  Platform platform_of(const protocol::Description& test) const;
+  std::vector<const Metric*> metrics_of(const protocol::Description& test) const;
+
   const Settings* settings_;
   baseline::Folder folder_;
   gate::ProjectLimits limits_;

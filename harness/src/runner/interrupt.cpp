@@ -7,6 +7,7 @@ namespace driftgate::runner {
 namespace {
 
 volatile std::sig_atomic_t received = 0;
+int owner = 0;
 
 }  // namespace
 
@@ -22,7 +23,12 @@ void defer_interrupts() {
   }
 }
 
+void interrupt_after(int process) { owner = process; }
+
 void check_interrupt() {
+  if (owner != 0 && ::kill(owner, 0) != 0) {
+    received = SIGHUP;
+  }
   if (received != 0) {
     throw Interrupted{received};
   }

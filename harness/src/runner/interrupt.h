@@ -11,6 +11,9 @@ struct Interrupted {
 /// From now on, SIGINT, SIGTERM and SIGHUP only interrupt waits and are remembered.
 void defer_interrupts();
 
+/// From now on, the end of that process counts as SIGHUP.
+void interrupt_after(int process);
+
 /// Throws Interrupted if one of those signals has come.
 void check_interrupt();
 

@@ -1,74 +1,31 @@
 #include "runner/launcher.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-
-#include <csignal>
 
 #include "runner/environment.h"
 #include "runner/host.h"
+#include "runner/valgrind_broker.h"
 
 namespace driftgate::runner {
 
-namespace fs = std::filesystem;
 using protocol::PassKind;
 
-namespace {
-
-/// Code runs up to this many times slower under Callgrind.
-constexpr double kCallgrindSlowdown = 50;
-
-std::string escape_percent(const std::string& path) {
-  std::string out;
-  for (const char c : path) {
-    out.append(c == '%' ? 2 : 1, c);
-  }
-  return out;
-}
-
-}  // namespace
-
-std::unique_ptr<WorkerProcess> Launcher::start(Setup setup, std::vector<std::string> arguments) {
-  if (!fs::exists(target_.executable)) {
+Command Launcher::command_for(Setup setup) const {
+  if (!std::filesystem::exists(target_.executable)) {
     throw Error(fmt::format("{} is not built; build the target {}", target_.executable.string(),
                             target_.name));
   }
-  arguments.push_back(target_.executable);
-  Command command{.arguments = std::move(arguments), .folder = target_.working_folder};
-  Descriptor shim;
-  if (setup.counting) {
-    shim = Descriptor(::open(settings_->shim.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!shim) {
-      throw system_failure("cannot open " + settings_->shim.string());
-    }
-    command.environment = counting_environment(command.environment, setup.threads, this_host());
-    // By descriptor, because LD_PRELOAD cannot hold a path with a space or a colon.
-    std::string& preload = command.environment["LD_PRELOAD"];
-    preload = fmt::format("/proc/self/fd/{} {}", shim.get(), preload);
-    command.descriptors.push_back(shim.get());
-  } else {
-    command.environment = timing_environment(command.environment, setup.threads);
-  }
-  output_.clear();
-  return std::make_unique<WorkerProcess>(std::move(command), output_);
+  Environment inherited = on_allotted_gpu(current_environment());
+  return {.arguments = {target_.executable},
+          .environment = setup.counting ? counting_environment(std::move(inherited), setup.threads,
+                                                               this_host())
+                                        : timing_environment(std::move(inherited), setup.threads),
+          .folder = target_.working_folder};
 }
 
-std::unique_ptr<WorkerProcess> Launcher::start_valgrind(int threads) {
-  if (!dump_folder_) {
-    dump_folder_ = std::make_unique<TemporaryFolder>();
-  }
-  try {
-    return start({true, threads},
-                 {settings_->valgrind, "--tool=callgrind", "--quiet", "--command-line-only=yes",
-                  "--vgdb=no", "--instr-atstart=no", "--skip-plt=no", "--separate-recs=1",
-                  "--dump-line=no", "--read-inline-info=no",
-                  "--callgrind-out-file=" + escape_percent(dump_folder_->path()) + "/%p"});
-  } catch (const Error& error) {
-    throw Error(
-        fmt::format("this body needs Callgrind, but {}. Install Valgrind, or leave "
-                    "instructions out of DRIFTGATE_METRICS",
-                    error.what()));
-  }
+std::unique_ptr<WorkerProcess> Launcher::start(Setup setup) {
+  return std::make_unique<WorkerProcess>(command_for(setup), setup.counting ? settings_->shim : "",
+                                         output_);
 }
 
 double Launcher::timeout_for(const CaseSpec& spec) const {
@@ -82,21 +39,23 @@ std::vector<CaseSpec> Launcher::list() {
 }
 
 protocol::Description Launcher::describe(const std::string& case_name, PassKind likely) {
-  spare_.reset();
-  spare_setup_ = {likely == PassKind::Count, 1};
-  auto worker = start(spare_setup_);
-  try {
+  const auto ask = [&](Setup setup) {
+    spare_.reset();
+    auto worker = start(setup);
     auto description = worker->ask<protocol::Description>(protocol::Describe{case_name},
                                                           settings_->timeout_seconds);
     spare_ = std::move(worker);
+    spare_setup_ = setup;
     return description;
+  };
+  try {
+    return ask({likely == PassKind::Count, 1});
   } catch (const WorkerDied&) {
     if (likely != PassKind::Count) {
       throw;
     }
   }
-  // A sanitizer's runtime refuses to start behind the shim.
-  return describe(case_name, PassKind::Time);
+  return ask({false, 1});  // A sanitizer's runtime refuses to start behind the shim.
 }
 
 protocol::PassResult Launcher::run(const CaseSpec& spec, protocol::RunPass pass) {
@@ -114,34 +73,28 @@ protocol::PassResult Launcher::run(const CaseSpec& spec, protocol::RunPass pass)
   return result;
 }
 
-Profiled Launcher::run_profiled(const CaseSpec& spec, protocol::RunPass pass) {
-  // Taken out while in use, so that one that fails is killed and not used again.
-  std::unique_ptr<WorkerProcess> valgrind = std::move(valgrinds_[spec.threads]);
-  if (!valgrind) {
-    valgrind = start_valgrind(spec.threads);
-  }
+CallgrindRun Launcher::run_under_callgrind(const CaseSpec& spec, protocol::RunPass pass) {
   pass.case_name = spec.name;
-  pass.fork = true;
-  Profiled out;
-  try {
-    out.result = valgrind->ask<protocol::PassResult>(pass, kCallgrindSlowdown * timeout_for(spec));
-  } catch (const WorkerDied& died) {
-    if (!died.killed_by(SIGILL)) {
-      throw;
-    }
-    throw Error(
-        "Valgrind cannot run one of its instructions, as with AVX-512. Build it with "
-        "-march=x86-64-v3 or lower, or leave instructions out of DRIFTGATE_METRICS");
+  // Each fork sizes its own thread pools, so one Valgrind serves every case.
+  const CallgrindJob job{command_for({true, 1}), settings_->valgrind, settings_->shim,
+                         std::move(pass), timeout_for(spec)};
+  CallgrindRun run =
+      settings_->ctest != 0 ? run_through_broker(settings_->ctest, job) : valgrinds_.run(job);
+  output_ = run.output;
+  if (!run.failure.empty()) {
+    throw Error(run.failure);
   }
-  valgrinds_[spec.threads] = std::move(valgrind);
-  for (int part = 1;; ++part) {
-    const fs::path dump = dump_folder_->path() / fmt::format("{}.{}", out.result.pid, part);
-    if (!fs::exists(dump)) {
-      return out;
-    }
-    out.dumps.push_back(read_file(dump));
-    fs::remove(dump);
-  }
+  return run;
+}
+
+int Launcher::run_under(std::vector<std::string> profiler, const CaseSpec& spec) const {
+  Command command = command_for({false, spec.threads});
+  // The profiler stays in the user's folder, where its files belong.
+  profiler.insert(profiler.end(), {"env", "-C", command.folder, target_.executable});
+  command.arguments = std::move(profiler);
+  command.folder.clear();
+  command.environment[protocol::kProfileVariable] = spec.name;
+  return run_in_foreground(command);
 }
 
 }  // namespace driftgate::runner

@@ -1,20 +1,13 @@
 #pragma once
 
-#include <map>
 #include <memory>
 
-#include "core/file.h"
 #include "runner/manifest.h"
 #include "runner/settings.h"
+#include "runner/valgrind_pool.h"
 #include "runner/worker_process.h"
 
 namespace driftgate::runner {
-
-/// A pass under Callgrind, and the text of its dumps in order.
-struct Profiled {
-  protocol::PassResult result;
-  std::vector<std::string> dumps;
-};
 
 /// Starts one executable's workers, each in the environment that its pass needs.
 class Launcher {
@@ -30,8 +23,11 @@ class Launcher {
   /// Runs a pass in a process that has run none.
   protocol::PassResult run(const CaseSpec& spec, protocol::RunPass pass);
 
-  /// Runs a count pass under Callgrind. Valgrind starts once, and forks for each pass.
-  Profiled run_profiled(const CaseSpec& spec, protocol::RunPass pass);
+  /// Runs a count pass under Callgrind. Throws if that fails.
+  CallgrindRun run_under_callgrind(const CaseSpec& spec, protocol::RunPass pass);
+
+  /// Runs the body for a while under `profiler`, the start of a command. Returns its wait status.
+  int run_under(std::vector<std::string> profiler, const CaseSpec& spec) const;
 
   /// The end of what the last worker printed.
   const std::string& output() const { return output_; }
@@ -41,20 +37,19 @@ class Launcher {
     bool counting;
     int threads;
 
-    auto operator<=>(const Setup&) const = default;
+    bool operator==(const Setup&) const = default;
   };
 
-  std::unique_ptr<WorkerProcess> start(Setup setup, std::vector<std::string> arguments = {});
-  std::unique_ptr<WorkerProcess> start_valgrind(int threads);
+  Command command_for(Setup setup) const;
+  std::unique_ptr<WorkerProcess> start(Setup setup);
   double timeout_for(const CaseSpec& spec) const;
 
   Target target_;
   const Settings* settings_;
   std::string output_;
-  std::unique_ptr<TemporaryFolder> dump_folder_;
   std::unique_ptr<WorkerProcess> spare_;
   Setup spare_setup_{};
-  std::map<int, std::unique_ptr<WorkerProcess>> valgrinds_;  ///< By thread count.
+  ValgrindPool valgrinds_;
 };
 
 }  // namespace driftgate::runner

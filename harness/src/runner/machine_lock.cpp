@@ -38,8 +38,16 @@ void lock(const Descriptor& file, int operation) {
 }  // namespace
 
 MachineLock::MachineLock(const std::filesystem::path& folder)
-    : machine_(open_lock(folder / "driftgate.lock")),
+    : folder_(folder),
+      machine_(open_lock(folder / "driftgate.lock")),
       queue_(open_lock(folder / "driftgate.queue")) {}
+
+Descriptor MachineLock::take_gpu(const std::string& id) {
+  hold(Mode::Free);
+  Descriptor gpu = open_lock(folder_ / ("driftgate.gpu-" + id));
+  lock(gpu, LOCK_EX);
+  return gpu;
+}
 
 void MachineLock::hold(Mode mode) {
   if (mode != mode_) {

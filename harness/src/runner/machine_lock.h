@@ -21,7 +21,12 @@ class MachineLock {
   /// Lets waiting processes go first, then holds `mode`.
   void yield_then_hold(Mode mode);
 
+  /// Waits until no other test uses this GPU, and keeps it for as long as the result lives. The
+  /// machine is given up meanwhile: the GPU's holder may be waiting for it.
+  [[nodiscard]] Descriptor take_gpu(const std::string& id);
+
  private:
+  std::filesystem::path folder_;
   Descriptor machine_;
   /// Held while waiting, so that a stream of sharers cannot keep a timer out for ever.
   Descriptor queue_;

@@ -9,6 +9,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <functional>
 
 #include "core/error.h"
 #include "runner/interrupt.h"
@@ -40,18 +41,19 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
-/// Returns only if it fails, with errno set. posix_spawn cannot set the parent-death signal.
-void become(const Command& command, pid_t parent, int output) {
-  ::setpgid(0, 0);
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+void redirect(int output, int errors) {
   const int nothing = ::open("/dev/null", O_RDWR | O_CLOEXEC);
   ::dup2(nothing, STDIN_FILENO);
-  ::dup2(output, STDOUT_FILENO);
-  ::dup2(command.capture_errors ? output : nothing, STDERR_FILENO);
+  ::dup2(output < 0 ? nothing : output, STDOUT_FILENO);
+  ::dup2(errors < 0 ? nothing : errors, STDERR_FILENO);
+}
+
+/// Returns only if it fails, with errno set.
+void become(const Command& command) {
   for (const int fd : command.descriptors) {
     ::fcntl(fd, F_SETFD, 0);
   }
-  if (::getppid() != parent || (!command.folder.empty() && ::chdir(command.folder.c_str()) != 0)) {
+  if (!command.folder.empty() && ::chdir(command.folder.c_str()) != 0) {
     return;
   }
   std::vector<std::string> arguments = command.arguments;
@@ -62,6 +64,34 @@ void become(const Command& command, pid_t parent, int output) {
   }
   ::execvpe(arguments.front().c_str(), pointers_to(arguments).data(),
             pointers_to(environment).data());
+}
+
+int reap(pid_t child) {
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
+/// `prepare` runs in the child, which is more than posix_spawn allows.
+pid_t spawn(const Command& command, const std::function<void()>& prepare) {
+  Pipe failure;
+  const pid_t child = ::fork();
+  int code = errno;
+  if (child == 0) {
+    prepare();
+    become(command);
+    code = errno;
+    ::_exit(::write(failure.write.get(), &code, sizeof code) > 0 ? 127 : 126);
+  }
+  failure.write = Descriptor();
+  if (child < 0 || ::read(failure.read.get(), &code, sizeof code) > 0) {
+    if (child > 0) {
+      reap(child);
+    }
+    throw system_failure("cannot start " + command.arguments.front(), code);
+  }
+  return child;
 }
 
 }  // namespace
@@ -79,30 +109,21 @@ Environment current_environment() {
 
 Process::Process(const Command& command) {
   Pipe output;
-  Pipe failure;
-  const pid_t parent = ::getpid();
-  pid_ = ::fork();
-  int code = errno;
-  if (pid_ == 0) {
-    become(command, parent, output.write.get());
-    code = errno;
-    ::_exit(::write(failure.write.get(), &code, sizeof code) > 0 ? 127 : 126);
-  }
-  failure.write = Descriptor();
-  if (pid_ < 0 || ::read(failure.read.get(), &code, sizeof code) > 0) {
-    if (pid_ > 0) {
-      ::waitpid(pid_, nullptr, 0);
+  pid_ = spawn(command, [&, parent = ::getpid()] {
+    ::setpgid(0, 0);
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (::getppid() != parent) {
+      ::_exit(1);
     }
-    throw system_failure("cannot start " + command.arguments.front(), code);
-  }
+    redirect(output.write.get(), command.capture_errors ? output.write.get() : -1);
+  });
   output_ = std::move(output.read);
   ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
 }
 
 Process::~Process() {
   signal(SIGKILL);
-  while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  reap(pid_);
 }
 
 void Process::signal(int number) const { ::kill(-pid_, number); }
@@ -143,6 +164,20 @@ Completed run_to_end(const Command& command) {
     ::poll(&readable, 1, process.output_fd() < 0 ? 1 : 100);
     check_interrupt();
   }
+}
+
+int run_in_foreground(const Command& command) {
+  return reap(spawn(command, [] {}));
+}
+
+void start_detached(const Command& command) {
+  reap(spawn(command, [] {
+    if (::fork() != 0) {
+      ::_exit(0);
+    }
+    ::setsid();
+    redirect(-1, -1);
+  }));
 }
 
 std::string describe_status(int wait_status) {

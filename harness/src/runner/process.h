@@ -22,6 +22,8 @@ struct Command {
   std::filesystem::path folder = {};  ///< Empty: the current one.
   std::vector<int> descriptors = {};  ///< Passed on under the same numbers.
   bool capture_errors = true;         ///< Otherwise standard error is discarded.
+
+  bool operator==(const Command&) const = default;
 };
 
 /// A child in a process group of its own. The group is killed with this object, and the child
@@ -45,6 +47,8 @@ class Process {
 
   void signal(int number) const;
 
+  pid_t pid() const { return pid_; }
+
  private:
   pid_t pid_ = -1;
   Descriptor output_;
@@ -57,6 +61,12 @@ struct Completed {
 };
 
 Completed run_to_end(const Command& command);
+
+/// Runs a program with this one's input and output. Returns its wait status.
+int run_in_foreground(const Command& command);
+
+/// Starts a program that outlives this one, with no input or output.
+void start_detached(const Command& command);
 
 /// "was killed by signal 11 (Segmentation fault)" or "exited with status 3".
 std::string describe_status(int wait_status);

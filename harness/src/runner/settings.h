@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "core/metric.h"
 
@@ -16,11 +15,13 @@ struct Settings {
   std::filesystem::path lock_folder;
   std::filesystem::path shim;
   std::string valgrind = "valgrind";
-  std::vector<const Metric*> metrics;
+  MetricSelection metrics;
   std::set<std::string, std::less<>> required;  ///< Devices and metrics.
   std::string profile;
   double timeout_seconds = 60;
   bool ci = false;
+  /// The process of the ctest that runs this test, or 0. Its tests share their Valgrind processes.
+  int ctest = 0;
 };
 
 }  // namespace driftgate::runner

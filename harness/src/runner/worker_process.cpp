@@ -1,5 +1,6 @@
 #include "runner/worker_process.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -28,7 +29,21 @@ bool WorkerDied::killed_by(int signal) const {
   return WIFSIGNALED(wait_status_) && WTERMSIG(wait_status_) == signal;
 }
 
-WorkerProcess::WorkerProcess(Command command, std::string& output) : output_(&output) {
+WorkerProcess::WorkerProcess(Command command, const std::filesystem::path& shim,
+                             std::string& output)
+    : output_(&output) {
+  Descriptor library;
+  if (!shim.empty()) {
+    library = Descriptor(::open(shim.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!library) {
+      throw system_failure("cannot open " + shim.string());
+    }
+    // By descriptor, because LD_PRELOAD cannot hold a path with a space or a colon.
+    std::string& preload = command.environment["LD_PRELOAD"];
+    preload = fmt::format("/proc/self/fd/{} {}", library.get(), preload);
+    command.descriptors.push_back(library.get());
+  }
+  output.clear();
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw system_failure("cannot create a socket");
@@ -58,7 +73,7 @@ std::optional<std::string> WorkerProcess::next_line(double timeout_seconds) {
     const bool ended = process_->status().has_value();
     std::array<pollfd, 2> sources{
         {{closed_ ? -1 : channel_->fd(), POLLIN, 0}, {process_->output_fd(), POLLIN, 0}}};
-    const int patience_ms = closed_ ? 1 : 200;
+    const int patience_ms = closed_ ? 1 : 100;
     ::poll(sources.data(), sources.size(), ended ? 0 : patience_ms);
     check_interrupt();
     if (sources[1].revents != 0) {

@@ -26,7 +26,8 @@ class WorkerDied : public Error {
 class WorkerProcess {
  public:
   /// Returns at once, while the worker starts. The end of what it prints is kept in `output`.
-  WorkerProcess(Command command, std::string& output);
+  /// `shim` is preloaded unless it is empty.
+  WorkerProcess(Command command, const std::filesystem::path& shim, std::string& output);
 
   /// Throws Error if the case fails or hangs, and WorkerDied if it crashes.
   template <class Expected>
@@ -37,6 +38,8 @@ class WorkerProcess {
     }
     throw Error("the worker answered out of turn");
   }
+
+  pid_t pid() const { return process_->pid(); }
 
   /// Waits for the worker to exit, and throws unless it succeeds.
   void await_exit(double timeout_seconds);

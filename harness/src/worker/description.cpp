@@ -1,5 +1,6 @@
 #include "worker/description.h"
 
+#include <driftgate/counters.h>
 #include <gnu/libc-version.h>
 
 // Each of these is defined only if its runtime is linked in.
@@ -49,10 +50,14 @@ protocol::Description describe(const CaseSpec& spec, const Build& build) {
     out.flavour = framework.flavour;
     out.toolchain["libtorch"] = framework.version;
   }
+  for (const Trigger* trigger : triggers()) {
+    out.counters.push_back(std::string("counter.") + trigger->name());
+  }
   if (spec.on_gpu()) {
     try {
       const auto gpu = open_gpu(build);
       out.gpu_model = gpu->model();
+      out.gpu_id = gpu->id();
       out.toolchain.merge(gpu->versions());
     } catch (const GpuAbsent& absent) {
       out.device_absent = absent.what();

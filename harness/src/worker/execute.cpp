@@ -1,15 +1,20 @@
 #include "worker/execute.h"
 
 #include <alloca.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
+#include <optional>
 #include <random>
 
 #include "core/error.h"
 #include "worker/case_run.h"
 #include "worker/count/count_pass.h"
+#include "worker/cpu_caches.h"
 #include "worker/description.h"
+#include "worker/ranges.h"
 #include "worker/time_pass.h"
 
 namespace driftgate::worker {
@@ -19,6 +24,7 @@ using protocol::PassKind;
 
 constexpr std::uintptr_t kPage = 4096;
 constexpr double kSignOfLifeNs = 20e6;
+constexpr double kProfileNs = 1e9;
 
 /// Tells the judge how far the case has come. The lines are encoded beforehand, because an
 /// allocation that depended on the clock would disturb the counts.
@@ -64,19 +70,89 @@ class Stages {
   keep(padding);
 }
 
-Readings run_pass(const Subject& subject, const protocol::RunPass& request) {
-  if (request.kind == PassKind::Time) {
-    return time_pass(subject, request, steady_nanoseconds);
+/// Runs the body for a second; on a GPU at most ten times, with its ranges, inside the stretch that
+/// profilers capture.
+void run_for_profiler(const Subject& subject) {
+  const Work calls = [&] {
+    const double end = steady_nanoseconds() + kProfileNs;
+    for (int call = 0; steady_nanoseconds() < end && (subject.gpu == nullptr || call < 10);
+         ++call) {
+      subject.call();
+    }
+  };
+  for (int i = 0; i < 3; ++i) {
+    subject.call();
   }
-  if (request.kind == PassKind::Count) {
-    return count_pass(subject, request);
+  if (subject.gpu == nullptr) {
+    calls();
+  } else {
+    subject.gpu->profile([&] { announce_ranges(subject.gpu, calls); });
   }
-  subject.call();
-  return {};
+}
+
+protocol::PassResult run_pass(const Subject& subject, const protocol::RunPass& request) {
+  protocol::PassResult result;
+  switch (request.kind) {
+    case PassKind::Time:
+      return time_pass(subject, request, steady_nanoseconds);
+    case PassKind::Count:
+      result.readings = count_pass(subject, request);
+      break;
+    case PassKind::Profile:
+      run_for_profiler(subject);
+      break;
+    case PassKind::Once:
+      subject.call();
+      break;
+  }
+  return result;
+}
+
+/// A forked worker has its parent's environment, so its pools are sized here as well.
+void size_thread_pools(int threads) {
+  for (const char* variable : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
+    ::setenv(variable, std::to_string(threads).c_str(), 1);
+  }
+  for (const char* function : {"omp_set_num_threads", "openblas_set_num_threads"}) {
+    if (void* found = ::dlsym(RTLD_DEFAULT, function)) {
+      reinterpret_cast<void (*)(int)>(found)(threads);
+    }
+  }
+}
+
+Work cache_flush(const CaseSpec& spec, PassKind kind, Gpu* gpu) {
+  if (spec.cache == "cold" && gpu != nullptr) {
+    return [gpu] { gpu->flush_cache(); };
+  }
+  return spec.cache == "cold" && kind != PassKind::Count ? cpu_cache_flush() : Work{};
 }
 
 protocol::PassResult run_case(const Case& test, const protocol::RunPass& request,
-                              const Build& build, Stages& stages) {
+                              const Build& build, const Channel& channel, Stages& stages) {
+  if (request.fork) {
+    size_thread_pools(test.spec.threads);
+  }
+  std::optional<Framework> framework;
+  if (build.framework != nullptr) {
+    framework = build.framework();
+    framework->prepare(test.spec.threads);
+  }
+  const std::unique_ptr<Gpu> gpu = test.spec.on_gpu() ? open_gpu(build) : nullptr;
+  if (gpu) {
+    gpu->stream();
+  }
+  Subject subject{.body = {},
+                  .empty = {},
+                  .flush = cache_flush(test.spec, request.kind, gpu.get()),
+                  .gpu = gpu.get(),
+                  .framework = framework ? &*framework : nullptr,
+                  .alive = [&] { stages.alive(); },
+                  .abandon =
+                      [&](const protocol::Reading& reading) {
+                        channel.send(protocol::encode(protocol::PassResult{{reading}, {}, {}}));
+                        ::_exit(0);
+                      }};
+
   // A layout that differs between timing processes turns its bias into noise that averages out.
   // Counting wants the opposite: the same heap and stack every time.
   std::uintptr_t stack_offset = 0;
@@ -90,23 +166,21 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
     start_fresh_heap();
   }
 
-  if (build.framework != nullptr) {
-    build.framework().prepare(test.spec.threads);
-  }
-  std::unique_ptr<Gpu> gpu;
-  if (test.spec.on_gpu()) {
-    gpu = open_gpu(build);
-    gpu->stream();
-  }
-
   protocol::PassResult result;
-  result.pid = ::getpid();
   detail::CaseRun run(test, gpu.get(), [&](auto body, auto empty, const auto& reset) {
+    subject.body = body;
+    subject.empty = empty;
+    subject.reset = reset ? Work(std::cref(reset)) : Work{};
+    subject.finish();
     stages.enter(Stages::Body);
-    result.readings = run_pass({body, empty, reset, gpu.get(), [&] { stages.alive(); }}, request);
+    result = run_pass(subject, request);
     stages.enter(Stages::Teardown);
   });
-  on_stack_at(stack_offset, [&] { result.work = run.execute(); });
+  on_stack_at(stack_offset, [&] {
+    auto work = run.execute();
+    result.work = std::move(work);
+  });
+  result.pid = ::getpid();
   return result;
 }
 
@@ -117,7 +191,7 @@ protocol::Reply execute(const Case& test, const protocol::RunPass& request, cons
   Stages stages(channel);
   stages.enter(Stages::Setup);
   try {
-    return run_case(test, request, build, stages);
+    return run_case(test, request, build, channel, stages);
   } catch (const Error& error) {
     return protocol::Failure{error.what()};
   } catch (const std::exception& error) {

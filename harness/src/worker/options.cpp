@@ -44,6 +44,25 @@ Options& Options::threads(std::initializer_list<int> counts) {
   return axis("threads", std::vector<AxisValue>(counts.begin(), counts.end()));
 }
 
+Options& Options::cache(std::string state) {
+  values_.cache = std::move(state);
+  return *this;
+}
+
+Options& Options::caches(std::initializer_list<const char*> states) {
+  return axis("cache", std::vector<AxisValue>(states.begin(), states.end()));
+}
+
+Options& Options::expect_counter(std::string trigger, double count) {
+  values_.expected_counters.emplace_back(std::move(trigger), count);
+  return *this;
+}
+
+Options& Options::gpu_metrics(std::initializer_list<const char*> names) {
+  values_.gpu_metrics.insert(values_.gpu_metrics.end(), names.begin(), names.end());
+  return *this;
+}
+
 Options& Options::labels(std::initializer_list<const char*> names) {
   values_.labels.insert(values_.labels.end(), names.begin(), names.end());
   return *this;

@@ -12,18 +12,32 @@
 
 namespace driftgate::worker {
 
+using Readings = std::vector<protocol::Reading>;
+
 /// A case after its setup, as a pass sees it.
 struct Subject {
   detail::Loop body;
-  detail::Loop empty;           ///< The same loop round nothing: the harness's own cost.
-  std::function<void()> reset;  ///< Empty if the case has no reset step.
-  Gpu* gpu = nullptr;           ///< Null for a CPU case.
-  std::function<void()> alive;  ///< Tells the judge that the case has not hung. Never allocates.
+  detail::Loop empty;  ///< The same loop round nothing: the harness's own cost.
+  Work reset = {};     ///< Empty if the case has no reset step.
+  Work flush = {};     ///< Empty if the caches stay warm.
+  Gpu* gpu = nullptr;  ///< Null for a CPU case.
+  const Framework* framework = nullptr;
+  /// Tells the judge that the case has not hung. Never allocates.
+  Work alive = [] {};
+  /// Answers the judge with this one reading and ends the process, without the case's teardown.
+  std::function<void(const protocol::Reading&)> abandon = {};
+
+  /// Whether something has to happen between any two calls.
+  bool needs_preparing() const { return reset || flush; }
 
   /// Gets ready for one call.
   void prepare() const {
     if (reset) {
       reset();
+      finish();
+    }
+    if (flush) {
+      flush();
     }
   }
 
@@ -41,12 +55,32 @@ struct Subject {
     finish();
     alive();
   }
-};
 
-using Readings = std::vector<protocol::Reading>;
+  /// Cold and warm figures must never be compared, so the method says which.
+  std::string method(const std::string& name) const { return flush ? name + ", cold" : name; }
+};
 
 inline bool wants(const protocol::RunPass& request, std::string_view metric) {
   return std::ranges::find(request.metrics, metric) != request.metrics.end();
+}
+
+inline protocol::Reading measured(std::string metric, double value, std::string method,
+                                  int calls = 0) {
+  protocol::Reading reading;
+  reading.metric = std::move(metric);
+  reading.value = value;
+  reading.method = std::move(method);
+  reading.calls = calls;
+  return reading;
+}
+
+inline protocol::Reading unmeasured(std::string metric, protocol::ReadingStatus status,
+                                    std::string note = "") {
+  protocol::Reading reading;
+  reading.metric = std::move(metric);
+  reading.status = status;
+  reading.note = std::move(note);
+  return reading;
 }
 
 }  // namespace driftgate::worker

@@ -60,6 +60,14 @@ void check(const CaseSpec& spec) {
   if (spec.device != "cpu" && spec.device != "cuda") {
     throw Error("unknown device '" + spec.device + "'; the devices are cpu and cuda");
   }
+  if (spec.cache != "warm" && spec.cache != "cold") {
+    throw Error("unknown cache state '" + spec.cache + "'; the states are warm and cold");
+  }
+  if (!std::ranges::all_of(spec.expected, [](const auto& one) {
+        return one.second >= 0 && std::isfinite(one.second);
+      })) {
+    throw Error("an expected count must be a number that is not negative");
+  }
   if (spec.threads < 1 || spec.threads > kMaxThreads) {
     throw Error("threads must be a whole number from 1 to " + std::to_string(kMaxThreads));
   }
@@ -79,6 +87,8 @@ void choose(worker::Case& test, const std::string& axis, const AxisValue& value)
   test.axes.emplace(axis, value);
   if (axis == "device") {
     test.spec.device = value.text();
+  } else if (axis == "cache") {
+    test.spec.cache = value.text();
   } else if (axis == "threads") {
     const auto* count = std::get_if<std::int64_t>(&value.storage());
     test.spec.threads = count != nullptr && *count <= kMaxThreads ? static_cast<int>(*count) : 0;
@@ -96,6 +106,13 @@ std::vector<worker::Case> combine(worker::Case base, const detail::OptionValues&
   }
   for (const auto& [metric, limit] : options.stale_limits) {
     base.spec.stale_limits[metric] = limit;
+  }
+  base.spec.cache = options.cache;
+  for (const auto& [trigger, count] : options.expected_counters) {
+    base.spec.expected["counter." + trigger] = count;
+  }
+  for (const std::string& name : options.gpu_metrics) {
+    base.spec.extra_metrics.push_back("gpu." + name);
   }
   check_axes(options.axes);
   std::vector<worker::Case> tests{std::move(base)};

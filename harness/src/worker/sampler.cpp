@@ -25,9 +25,6 @@ double steady_nanoseconds() {
 
 double fastest_block(const TimedBlock& block, const Clock& clock,
                      const std::function<void(double done)>& between_blocks) {
-  block(1);  // Lazy initialisation belongs to neither the warm-up nor the figure.
-  between_blocks(0);
-
   // Blocks are sized by the wall clock, so that a slow reset step cannot stretch them.
   double calls = 1;
   double spent = 0;

@@ -25,6 +25,17 @@ namespace {
   ::_exit(0);
 }
 
+const Case& find(const std::vector<Case>& cases, const std::string& name) {
+  const auto found = std::ranges::find(cases, name, [](const Case& c) { return c.spec.name; });
+  if (found == cases.end()) {
+    throw Error("the executable has no case of this name");
+  }
+  if (!found->spec.problem.empty()) {
+    throw Error(found->spec.problem);
+  }
+  return *found;
+}
+
 class Server {
  public:
   Server(int socket, const Build& build) : channel_(Descriptor(socket)), build_(build) {
@@ -53,17 +64,6 @@ class Server {
     channel_.send(protocol::encode(message));
   }
 
-  const Case& find(const std::string& name) const {
-    const auto found = std::ranges::find(cases_, name, [](const Case& c) { return c.spec.name; });
-    if (found == cases_.end()) {
-      throw Error("the executable has no case of this name");
-    }
-    if (!found->spec.problem.empty()) {
-      throw Error(found->spec.problem);
-    }
-    return *found;
-  }
-
   // Each `answer` returns whether to wait for another request.
 
   bool answer(const protocol::List& /*request*/) const {
@@ -76,12 +76,12 @@ class Server {
   }
 
   bool answer(const protocol::Describe& request) const {
-    reply(describe(find(request.case_name).spec, build_));
+    reply(describe(find(cases_, request.case_name).spec, build_));
     return true;
   }
 
   bool answer(const protocol::RunPass& request) const {
-    const Case& test = find(request.case_name);
+    const Case& test = find(cases_, request.case_name);
     if (request.fork) {
       run_forked(test, request);
       return true;
@@ -115,6 +115,17 @@ class Server {
   std::vector<Case> cases_;
 };
 
+/// A profiler stands between the judge and this process, and may not pass a socket on.
+int run_profiled(const std::string& name, const Build& build) {
+  protocol::RunPass request;
+  request.kind = protocol::PassKind::Profile;
+  const std::vector<Case> cases = expand(registrations());
+  const protocol::Reply reply = execute(find(cases, name), request, build, Channel(Descriptor()));
+  const auto* failure = std::get_if<protocol::Failure>(&reply);
+  std::cerr << (failure == nullptr ? "" : name + ": " + failure->message + "\n");
+  return failure == nullptr ? 0 : 2;
+}
+
 int hand_over(std::span<char*> arguments, const Build& build) {
   const std::string self = std::filesystem::read_symlink("/proc/self/exe");
   std::vector<const char*> command{build.judge, "run",        "--build",  build.folder,
@@ -129,6 +140,9 @@ int hand_over(std::span<char*> arguments, const Build& build) {
 }  // namespace
 
 int run(int argc, char** argv, const Build& build) {
+  if (const char* name = std::getenv(protocol::kProfileVariable)) {
+    return run_profiled(name, build);
+  }
   const char* socket = std::getenv(protocol::kSocketVariable);
   if (socket == nullptr) {
     return hand_over({argv + 1, argv + argc}, build);

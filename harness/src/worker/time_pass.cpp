@@ -2,13 +2,17 @@
 
 #include <limits>
 
+#include "worker/gpu/replay.h"
+#include "worker/gpu/tracing.h"
+#include "worker/pmu.h"
 #include "worker/probes.h"
-#include "worker/replay.h"
+#include "worker/ranges.h"
 
 namespace driftgate::worker {
 namespace {
 
 constexpr int kProbeRounds = 4;
+constexpr double kPerfEventNs = 10e6;
 
 double time_loop(const Subject& subject, detail::Loop loop, std::uint64_t calls,
                  const Clock& clock) {
@@ -22,7 +26,7 @@ protocol::Reading wall_time(const Subject& subject, const Clock& clock) {
   TimedBlock block = [&](std::uint64_t calls) {
     return time_loop(subject, subject.body, calls, clock);
   };
-  if (subject.reset) {
+  if (subject.needs_preparing()) {
     // Each call is timed alone, so the cost of reading the clock has to come off.
     double overhead = std::numeric_limits<double>::infinity();
     for (int i = 0; i < 100; ++i) {
@@ -31,7 +35,7 @@ protocol::Reading wall_time(const Subject& subject, const Clock& clock) {
     block = [&subject, &clock, overhead](std::uint64_t calls) {
       double total = 0;
       for (; calls != 0; --calls) {
-        subject.reset();
+        subject.prepare();
         subject.finish();
         total += std::max(time_loop(subject, subject.body, 1, clock) - overhead, 0.0);
       }
@@ -41,9 +45,7 @@ protocol::Reading wall_time(const Subject& subject, const Clock& clock) {
 
   Probes probes;
   int rounds = 0;
-  protocol::Reading reading;
-  reading.metric = "time";
-  reading.method = "wall";
+  protocol::Reading reading = measured("time", 0, subject.method("wall"));
   reading.value = fastest_block(block, clock, [&](double done) {
     subject.alive();
     if (done * kProbeRounds >= rounds + 1) {
@@ -57,16 +59,36 @@ protocol::Reading wall_time(const Subject& subject, const Clock& clock) {
 
 }  // namespace
 
-Readings time_pass(const Subject& subject, const protocol::RunPass& request, const Clock& clock) {
-  Readings readings;
+protocol::PassResult time_pass(const Subject& subject, const protocol::RunPass& request,
+                               const Clock& clock) {
+  // Lazy initialisation belongs to no figure, so the first call is free to look for ranges.
+  subject.prepare();
+  const double start = clock();
+  const bool has_ranges = announce_ranges(subject.gpu, [&] { subject.body(1); });
   subject.finish();
+  double call_ns = clock() - start;
+  subject.alive();
+
+  protocol::PassResult result;
   if (wants(request, "time")) {
-    readings.push_back(wall_time(subject, clock));
+    const double nanoseconds = result.readings.emplace_back(wall_time(subject, clock)).value;
+    call_ns = subject.needs_preparing() ? std::max(nanoseconds, kPerfEventNs / 16) : nanoseconds;
   }
   if (wants(request, "gpu.time")) {
-    readings.push_back(replay_time(subject, clock));
+    result.readings.push_back(request.eager ? eager_time(subject, clock)
+                                            : replay_time(subject, clock));
   }
-  return readings;
+  if (request.explain && has_ranges) {
+    result.details.ranges = time_ranges(subject, clock);
+  }
+  if (subject.gpu != nullptr) {
+    trace_gpu(subject, request, result);
+  } else {
+    const auto calls = static_cast<std::uint64_t>(1 + (kPerfEventNs / std::max(call_ns, 1.0)));
+    std::ranges::move(read_perf_events(subject, request, hardware_events(), calls),
+                      std::back_inserter(result.readings));
+  }
+  return result;
 }
 
 }  // namespace driftgate::worker

@@ -5,7 +5,9 @@
 
 namespace driftgate::worker {
 
-/// Measures `time` and `gpu.time`, as far as `request` asks for them. Nothing is instrumented.
-Readings time_pass(const Subject& subject, const protocol::RunPass& request, const Clock& clock);
+/// Measures `time` and `gpu.time`, with nothing instrumented. Whatever else `request` asks of this
+/// process follows after that: ranges, hardware counters, and GPU traces.
+protocol::PassResult time_pass(const Subject& subject, const protocol::RunPass& request,
+                               const Clock& clock);
 
 }  // namespace driftgate::worker

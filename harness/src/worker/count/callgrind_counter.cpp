@@ -1,6 +1,7 @@
 #include <valgrind/callgrind.h>
 
 #include "worker/count/instruction_counter.h"
+#include "worker/count/loaded_shim.h"
 
 namespace driftgate::worker {
 namespace {
@@ -13,40 +14,36 @@ namespace {
 
 class CallgrindCounter final : public InstructionCounter {
  public:
-  CallgrindCounter(const Subject& subject, const protocol::RunPass& request)
-      : subject_(&subject), wanted_(std::max(request.instruction_calls, 1)) {
+  explicit CallgrindCounter(const Subject& subject) : subject_(&subject) {
     CALLGRIND_START_INSTRUMENTATION;
     dump_call(subject.empty);
   }
 
-  bool wants_call() const override { return calls_ < wanted_; }
-
-  void count_call() override {
+  void call() override {
+    const std::uint64_t before = loaded_shim().totals().charged;
     dump_call(subject_->body);
+    charged_ += loaded_shim().totals().charged - before;
     ++calls_;
   }
 
-  protocol::Reading finish(double charged) override {
+  protocol::Reading finish() override {
     CALLGRIND_STOP_INSTRUMENTATION;
-    protocol::Reading reading;
-    reading.method = "callgrind";
-    reading.calls = calls_;
-    reading.charged = charged / calls_;
-    reading.value = reading.charged;
+    protocol::Reading reading =
+        measured("instructions", static_cast<double>(charged_) / calls_, "callgrind", calls_);
+    reading.charged = reading.value;
     return reading;
   }
 
  private:
   const Subject* subject_;
-  int wanted_;
   int calls_ = 0;
+  std::uint64_t charged_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<InstructionCounter> callgrind_counter(const Subject& subject,
-                                                      const protocol::RunPass& request) {
-  return std::make_unique<CallgrindCounter>(subject, request);
+std::unique_ptr<InstructionCounter> callgrind_counter(const Subject& subject) {
+  return std::make_unique<CallgrindCounter>(subject);
 }
 
 }  // namespace driftgate::worker

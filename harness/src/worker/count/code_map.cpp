@@ -38,8 +38,18 @@ AddressRange CodeMap::extent_at(std::uintptr_t address) const {
   return object == nullptr ? AddressRange{} : object->extent;
 }
 
+std::vector<AddressRange> CodeMap::extents_of(std::string_view prefix) const {
+  std::vector<AddressRange> extents;
+  for (const Object& object : objects_) {
+    if (std::string_view(object.path).substr(object.path.rfind('/') + 1).starts_with(prefix)) {
+      extents.push_back(object.extent);
+    }
+  }
+  return extents;
+}
+
 std::vector<protocol::Sites> CodeMap::locate(
-    const std::map<std::uintptr_t, std::int64_t>& counts) const {
+    const std::map<std::uintptr_t, SiteCount>& counts) const {
   std::vector<protocol::Sites> located;
   const Object* current = nullptr;
   for (const auto& [address, count] : counts) {
@@ -51,7 +61,8 @@ std::vector<protocol::Sites> CodeMap::locate(
       }
     }
     located.back().addresses.push_back(address - (current == nullptr ? 0 : current->bias));
-    located.back().counts.push_back(count);
+    located.back().counts.push_back(count.own);
+    located.back().called.push_back(count.called);
   }
   return located;
 }

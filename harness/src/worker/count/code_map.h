@@ -16,6 +16,12 @@ struct AddressRange {
   bool contains(std::uintptr_t address) const { return address >= begin && address < end; }
 };
 
+/// The instructions executed at one address, and inside the calls made from it.
+struct SiteCount {
+  std::int64_t own = 0;
+  std::int64_t called = 0;
+};
+
 /// Where the process's executable and libraries lie in memory.
 class CodeMap {
  public:
@@ -24,8 +30,11 @@ class CodeMap {
   /// The extent of the file that is loaded at `address`. Empty if there is none.
   AddressRange extent_at(std::uintptr_t address) const;
 
+  /// The extents of the files whose name starts with `prefix`.
+  std::vector<AddressRange> extents_of(std::string_view prefix) const;
+
   /// Groups counts by file, with addresses as that file's symbol table has them.
-  std::vector<protocol::Sites> locate(const std::map<std::uintptr_t, std::int64_t>& counts) const;
+  std::vector<protocol::Sites> locate(const std::map<std::uintptr_t, SiteCount>& counts) const;
 
  private:
   struct Object {

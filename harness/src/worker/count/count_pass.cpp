@@ -1,129 +1,132 @@
 #include "worker/count/count_pass.h"
 
-#include <dlfcn.h>
-
 #include <cstdlib>
 
-#include "core/error.h"
+#include "core/measurement.h"
 #include "worker/count/instruction_counter.h"
+#include "worker/count/loaded_shim.h"
+#include "worker/count/tally.h"
+#include "worker/count/thread_watch.h"
+#include "worker/gpu/hardware_counters.h"
 #include "worker/sampler.h"
-#include "worker/shim/shim.h"
 
 namespace driftgate::worker {
 namespace {
 
-/// Enough for caches and lazily built plans that fill on a second or third use.
-constexpr int kWarmUpCalls = 3;
-constexpr int kAllocationCalls = 64;
-constexpr int kSlowAllocationCalls = 4;
+using protocol::CountMethod;
+
+/// Counts are means over this many calls, so that a cost that comes every few calls is in them.
+constexpr int kCalls = 64;
+constexpr int kSlowCalls = 4;
 constexpr double kSlowCallNs = 2e6;
+/// Unmeasured calls before those. They let a rehearsal's copy of the process warm its caches.
+constexpr int kLeadIn = 8;
 
-const shim::Interface& loaded_shim() {
-  const void* found = ::dlsym(RTLD_DEFAULT, shim::kInterfaceSymbol);
-  if (found == nullptr) {
-    throw Error("the counting shim was not preloaded; is the executable linked statically?");
-  }
-  return *static_cast<const shim::Interface*>(found);
+template <class T>
+T on_harness_heap() {
+  const HarnessHeap heap;
+  return T();
 }
 
-/// An allocator that is linked into the executable comes before the shim.
-bool allocations_reach(const shim::Interface& shim) {
-  const std::uint64_t before = shim.totals().allocations;
-  const std::unique_ptr<void, void (*)(void*)> from_c(std::malloc(1), std::free);
-  const auto from_cpp = std::make_unique<char>();
-  keep(from_c);
-  keep(from_cpp);
-  return shim.totals().allocations >= before + 2;
-}
+/// One run of calls, and all that watches it.
+class Window {
+ public:
+  /// Makes one more unmeasured call, to learn what the body is like.
+  Window(const Subject& subject, const protocol::RunPass& request)
+      : subject_(&subject), request_(&request) {
+    watched_call(true, [&] {
+      const double start = steady_nanoseconds();
+      subject.body(1);
+      is_quick_ = steady_nanoseconds() - start < kSlowCallNs;
+    });
+    calls_ = is_quick_ ? kCalls : kSlowCalls;
+    calls_ = request.calls != 0 ? request.calls : calls_;
+  }
 
-/// Returns the nanoseconds of the last call.
-double warm_up(const Subject& subject) {
-  double start = 0;
-  for (int i = 0; i < kWarmUpCalls; ++i) {
-    start = steady_nanoseconds();
-    subject.call();
-  }
-  return steady_nanoseconds() - start;
-}
+  Readings measure() {
+    const int lead_in =
+        calls_ == kCalls && request_->method != CountMethod::Callgrind ? kLeadIn : 0;
+    const auto counter = make_counter(lead_in);
+    for (int call = 0; call < lead_in; ++call) {
+      subject_->call();
+    }
+    for (int call = 0; call < calls_; ++call) {
+      watched_call(call == 0 || subject_->reset, [&] {
+        tally_.begin();
+        counter ? counter->call() : subject_->body(1);
+        tally_.end();
+      });
+    }
 
-std::unique_ptr<InstructionCounter> counter_for(const Subject& subject,
-                                                const protocol::RunPass& request,
-                                                const shim::Interface& shim) {
-  if (request.method == protocol::CountMethod::Step) {
-    return stepped_counter(subject, request, &shim);
+    // Callgrind's process counts nothing else, so that the other figures outlive a change of
+    // method.
+    Readings readings =
+        request_->method == CountMethod::Callgrind ? Readings{} : tally_.readings(*request_);
+    if (is_stepped() && (!counter || threads_.saw_work() || threads_.has_new_thread())) {
+      readings.push_back(unmeasured("instructions", protocol::ReadingStatus::OtherThreads));
+    } else if (counter) {
+      readings.push_back(counter->finish());
+    }
+    return readings;
   }
-  if (request.method == protocol::CountMethod::Callgrind) {
-    return callgrind_counter(subject, request);
-  }
-  return nullptr;
-}
 
-protocol::Reading heap_reading(const char* metric, std::uint64_t total, int calls, bool seen) {
-  protocol::Reading reading;
-  reading.metric = metric;
-  reading.method = "shim";
-  reading.calls = calls;
-  reading.value = static_cast<double>(total) / calls;
-  if (!seen) {
-    reading.status = protocol::ReadingStatus::Unavailable;
-    reading.note = "the executable has an allocator of its own; link the cases without it";
+ private:
+  bool is_stepped() const { return request_->method == CountMethod::Step; }
+
+  template <class Call>
+  void watched_call(bool settle, Call call) {
+    subject_->prepare();
+    subject_->finish();
+    threads_.begin(settle && is_stepped());
+    call();
+    threads_.end();
+    subject_->finish();
+    subject_->alive();
   }
-  return reading;
-}
+
+  std::unique_ptr<InstructionCounter> make_counter(int lead_in) const {
+    const HarnessHeap heap;
+    if (request_->method == CountMethod::Callgrind) {
+      return callgrind_counter(*subject_);
+    }
+    if (!is_stepped() || threads_.saw_work()) {
+      return nullptr;
+    }
+    // CUDA does not survive a fork.
+    const bool can_rehearse = is_quick_ && lead_in != 0 && subject_->gpu == nullptr;
+    return stepped_counter(*subject_,
+                           can_rehearse ? rehearse(*subject_, lead_in, calls_)
+                                        : std::vector<Outlook>(static_cast<std::size_t>(calls_)),
+                           request_->trap_budget);
+  }
+
+  const Subject* subject_;
+  const protocol::RunPass* request_;
+  ThreadWatch threads_ = on_harness_heap<ThreadWatch>();
+  Tally tally_ = on_harness_heap<Tally>();
+  bool is_quick_ = false;
+  int calls_ = 0;
+};
 
 }  // namespace
 
 void start_fresh_heap() {
   ::unsetenv("LD_PRELOAD");  // Programs that the case starts are not counted.
-  loaded_shim().start_fresh_heap();
+  loaded_shim().use_case_heap(true);
 }
 
 Readings count_pass(const Subject& subject, const protocol::RunPass& request) {
-  const shim::Interface& shim = loaded_shim();
-  const double call_ns = warm_up(subject);
-  int allocation_calls = 0;
-  if (wants(request, "allocations") || wants(request, "allocated_bytes")) {
-    const int chosen = call_ns > kSlowCallNs ? kSlowAllocationCalls : kAllocationCalls;
-    allocation_calls = request.allocation_calls != 0 ? request.allocation_calls : chosen;
-  }
-
-  // Both windows open at the same call, so neither figure depends on whether the other is wanted.
-  const auto counter = counter_for(subject, request, shim);
-  shim::Totals sum{};
-  for (int call = 0;; ++call) {
-    const bool counted = counter && counter->wants_call();
-    if (!counted && call >= allocation_calls) {
-      break;
-    }
+  // Caches and plans are built on a first or second use.
+  subject.call();
+  subject.call();
+  Readings readings = Window(subject, request).measure();
+  const auto instructions = std::ranges::find(readings, "instructions", &protocol::Reading::metric);
+  if (request.explain && subject.framework != nullptr && instructions != readings.end()) {
     subject.prepare();
-    const shim::Totals before = shim.totals();
-    if (counted) {
-      counter->count_call();
-    } else {
-      subject.body(1);
-    }
-    const shim::Totals after = shim.totals();
-    if (counted) {
-      sum.charged += after.charged - before.charged;
-    }
-    if (call < allocation_calls) {
-      sum.allocations += after.allocations - before.allocations;
-      sum.allocated_bytes += after.allocated_bytes - before.allocated_bytes;
-    }
-    subject.alive();
+    instructions->breakdowns[kByOperator] = subject.framework->operators([&] { subject.body(1); });
   }
-
-  Readings readings;
-  if (counter) {
-    readings.push_back(counter->finish(static_cast<double>(sum.charged)));
-    readings.back().metric = "instructions";
-  }
-  const bool seen = allocations_reach(shim);
-  for (const auto& [metric, total] :
-       {std::pair{"allocations", sum.allocations}, {"allocated_bytes", sum.allocated_bytes}}) {
-    if (wants(request, metric)) {
-      readings.push_back(heap_reading(metric, total, allocation_calls, seen));
-    }
+  if (subject.gpu != nullptr) {
+    std::ranges::move(read_gpu_counters(subject, request), std::back_inserter(readings));
   }
   return readings;
 }

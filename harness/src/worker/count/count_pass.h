@@ -7,8 +7,8 @@ namespace driftgate::worker {
 /// Makes the heap's addresses independent of all that ran before. Call it ahead of the setup.
 void start_fresh_heap();
 
-/// Measures `instructions`, `allocations` and `allocated_bytes`, as far as `request` asks for
-/// them. The process must have the shim preloaded.
+/// Counts instructions, allocations, triggers and the GPU's hardware events, as far as `request`
+/// asks for them. The process must have the shim preloaded.
 Readings count_pass(const Subject& subject, const protocol::RunPass& request);
 
 }  // namespace driftgate::worker

@@ -1,121 +1,120 @@
 #include <sys/auxv.h>
 
-#include <bit>
-#include <chrono>
-#include <ctime>
-#include <thread>
-
 #include "worker/count/instruction_counter.h"
+#include "worker/count/loaded_shim.h"
 #include "worker/count/stepper.h"
 
 namespace driftgate::worker {
 namespace {
 
-/// Small bodies are counted over several calls, so that a cost that comes every few calls is seen.
-constexpr std::uint64_t kWindowTraps = 32'768;
-constexpr std::uint64_t kMaxCalls = 64;
+/// The first calls are all stepped, for as long as they fit into this many traps.
+constexpr std::uint64_t kHeadTraps = 20'000;
+/// A call within this factor of the usual one is taken for a usual one. Whether the rehearsal
+/// notices so small a difference is luck, and luck must not reach the count.
+constexpr double kAlike = 1.05;
+constexpr int kMaxFalseAlarms = 3;
 
-std::int64_t cpu_nanoseconds(clockid_t clock) {
-  timespec time{};
-  ::clock_gettime(clock, &time);
-  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
-}
-
-/// Notices CPU time on any other thread during its life. The thread's interval encloses the
-/// process's, so a process with one active thread always has the smaller figure.
-class OtherThreads {
- public:
-  bool ran() const {
-    const std::int64_t process = cpu_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - process_;
-    return process > cpu_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - thread_;
-  }
-
- private:
-  std::int64_t thread_ = cpu_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-  std::int64_t process_ = cpu_nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
-};
-
-/// The kernel books a thread's time when it stops running, and a pool needs a moment to stop.
-void let_other_threads_settle() { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }
-
-std::array<AddressRange, 2> skipped_code(const void* shim) {
-  // The vDSO's clocks retry when a timer tick interrupts them, which stepping makes likely.
+Stepper::Options stepper_options(std::uint64_t budget) {
+  const shim::Interface& shim = loaded_shim();
   const CodeMap code;
-  return {code.extent_at(reinterpret_cast<std::uintptr_t>(shim)),
-          code.extent_at(::getauxval(AT_SYSINFO_EHDR))};
+  // How long the driver spins, and whether a vDSO clock has to retry, depend on timing.
+  std::vector<AddressRange> skipped = code.extents_of("libcuda.so");
+  std::ranges::copy(code.extents_of("libnvidia-"), std::back_inserter(skipped));
+  skipped.push_back(code.extent_at(::getauxval(AT_SYSINFO_EHDR)));
+  return {16 * budget, code.extent_at(reinterpret_cast<std::uintptr_t>(&shim)), std::move(skipped),
+          shim.charged_here};
 }
 
+/// Steps the first calls and the unusual ones. Each other call counts as the cheapest stepped one.
 class SteppedCounter final : public InstructionCounter {
  public:
-  SteppedCounter(const Subject& subject, const protocol::RunPass& request, const void* shim)
+  SteppedCounter(const Subject& subject, std::vector<Outlook> outlook, std::uint64_t budget)
       : subject_(&subject),
-        wanted_(request.instruction_calls),
-        stepper_(request.trap_budget, skipped_code(shim)),
-        overhead_(stepper_.step(subject.empty)) {}
-
-  bool wants_call() const override {
-    return !stepper_.over_budget() && !other_threads_ && (wanted_ == 0 || calls_ < wanted_);
+        outlook_(std::move(outlook)),
+        budget_(budget),
+        stepper_(stepper_options(budget)),
+        overhead_(stepper_.step(subject.empty, budget)) {
+    counted_.reserve(outlook_.size());
   }
 
-  void count_call() override {
-    if (calls_ == 0 || subject_->reset) {
-      let_other_threads_settle();
+  void call() override {
+    const Outlook outlook = outlook_.at(made_++);
+    in_head_ = in_head_ && (made_ == 1 || spent_ + counted_.front().steps.size() <= kHeadTraps);
+    const bool wanted = in_head_ || outlook == Outlook::MostUnusual ||
+                        (outlook == Outlook::Usual ? !has_usual_ : false_alarms_ < kMaxFalseAlarms);
+    if (over_budget_ || !wanted) {
+      subject_->body(1);
+      return;
     }
-    const OtherThreads others;
-    const auto trace = stepper_.step(subject_->body);
-    if (wanted_ == 0) {
-      wanted_ = static_cast<int>(std::bit_floor(
-          std::clamp<std::uint64_t>(kWindowTraps / (trace.size() + 1), 1, kMaxCalls)));
+    // A false alarm is free, so there must be room to see that it is one.
+    const auto room = static_cast<std::uint64_t>(in_head_ ? 0 : kAlike * cheapest().instructions());
+    const SteppedCall stepped =
+        stepper_.step(subject_->body, std::max(budget_ - spent_, std::min(room, budget_)) + 1);
+    has_usual_ = has_usual_ || outlook == Outlook::Usual;
+    if (!in_head_ && !stepped.cut_short && is_alike(stepped)) {
+      ++false_alarms_;
+      return;
     }
-    trace_ = {calls_ == 0 ? trace.data() : trace_.data(), trace_.size() + trace.size()};
-    if (++calls_ == wanted_) {
-      let_other_threads_settle();
-    }
-    other_threads_ = others.ran();
+    counted_.push_back(stepped);
+    spent_ += stepped.steps.size();
+    over_budget_ = stepped.cut_short || spent_ > budget_;
   }
 
-  protocol::Reading finish(double charged) override {
-    std::map<std::uintptr_t, std::int64_t> counts;
-    for (const std::uintptr_t address : trace_) {
-      ++counts[address];
+  protocol::Reading finish() override {
+    const auto calls = std::ssize(outlook_);
+    // After an overrun this is a lower bound, so an unusual call must stand for no other.
+    const std::int64_t others = over_budget_ && !has_usual_ ? 0 : calls - std::ssize(counted_);
+    protocol::Reading reading = measured("instructions", 0, "step", static_cast<int>(calls));
+    std::map<std::uintptr_t, SiteCount> sites;
+    const auto add = [&](const SteppedCall& call, std::int64_t weight) {
+      const double share = static_cast<double>(weight) / static_cast<double>(calls);
+      reading.value += share * call.instructions();
+      reading.charged += share * static_cast<double>(call.charged);
+      add_sites(call, weight, sites);
+    };
+    for (const SteppedCall& call : counted_) {
+      add(call, &call == &cheapest() ? 1 + others : 1);
     }
-    for (const std::uintptr_t address : overhead_) {
-      counts[address] -= calls_;
-    }
-    const double stepped =
-        static_cast<double>(trace_.size()) - (static_cast<double>(overhead_.size()) * calls_);
-
-    protocol::Reading reading;
-    reading.method = "step";
-    reading.calls = wanted_;
-    reading.charged = charged / wanted_;
-    reading.value = std::max(stepped + charged, 0.0) / wanted_;
-    if (stepper_.over_budget()) {
+    add(overhead_, -calls);
+    reading.value = std::max(reading.value, 0.0);
+    if (over_budget_) {
       reading.status = protocol::ReadingStatus::OverBudget;
-    } else if (other_threads_) {
-      reading.status = protocol::ReadingStatus::OtherThreads;
     } else {
-      reading.sites = CodeMap().locate(counts);
+      reading.sites = CodeMap().locate(sites);
     }
     return reading;
   }
 
  private:
+  const SteppedCall& cheapest() const {
+    return *std::ranges::min_element(counted_, {}, &SteppedCall::instructions);
+  }
+
+  bool is_alike(const SteppedCall& call) const {
+    const double ratio = call.instructions() / cheapest().instructions();
+    return ratio < kAlike && ratio > 1 / kAlike;
+  }
+
   const Subject* subject_;
-  int wanted_;
-  int calls_ = 0;
-  bool other_threads_ = false;
+  std::vector<Outlook> outlook_;
+  std::uint64_t budget_;
   Stepper stepper_;
-  std::span<const std::uintptr_t> overhead_;
-  std::span<const std::uintptr_t> trace_;
+  SteppedCall overhead_;
+  std::vector<SteppedCall> counted_;
+  std::size_t made_ = 0;
+  std::uint64_t spent_ = 0;
+  int false_alarms_ = 0;
+  bool in_head_ = true;
+  bool has_usual_ = false;
+  bool over_budget_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<InstructionCounter> stepped_counter(const Subject& subject,
-                                                    const protocol::RunPass& request,
-                                                    const void* shim) {
-  return std::make_unique<SteppedCounter>(subject, request, shim);
+                                                    std::vector<Outlook> outlook,
+                                                    std::uint64_t trap_budget) {
+  return std::make_unique<SteppedCounter>(subject, std::move(outlook), trap_budget);
 }
 
 }  // namespace driftgate::worker

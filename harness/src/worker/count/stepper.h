@@ -2,7 +2,6 @@
 
 #include <driftgate/bench.h>
 
-#include <array>
 #include <cstdint>
 #include <span>
 
@@ -10,27 +9,47 @@
 
 namespace driftgate::worker {
 
+/// One executed instruction.
+struct Step {
+  std::uintptr_t address;
+  std::uintptr_t stack;
+};
+
+struct SteppedCall {
+  std::span<const Step> steps;  ///< Valid while the Stepper lives.
+  std::uint64_t charged = 0;    ///< By the shim, for the calls that the stepped code made into it.
+  bool cut_short = false;
+
+  double instructions() const { return static_cast<double>(steps.size() + charged); }
+};
+
 /// Counts one thread's instructions by setting the x86 trap flag and taking a SIGTRAP after each.
 /// It needs no privilege and no Valgrind, and costs microseconds an instruction. A body that
 /// blocks SIGTRAP, as starting a thread does, is killed by it. One may exist at a time.
 class Stepper {
  public:
-  /// Calls into the `skipped` ranges run at full speed and are not counted.
-  Stepper(std::uint64_t budget, std::array<AddressRange, 2> skipped);
+  struct Options {
+    std::uint64_t capacity;  ///< Steps, over all calls.
+    /// Calls into the shim and into `skipped` run at full speed, and are not counted.
+    AddressRange shim;
+    std::vector<AddressRange> skipped;
+    std::uint64_t (*charged)();
+  };
+
+  explicit Stepper(Options options);
   Stepper(const Stepper&) = delete;
   Stepper& operator=(const Stepper&) = delete;
   ~Stepper();
 
-  /// Makes one call, and returns the address of each instruction that it executed. When the
-  /// budget is spent the call finishes uncounted. Never allocates.
-  std::span<const std::uintptr_t> step(detail::Loop loop);
-
-  bool over_budget() const;
-
-  struct State;
+  /// Makes one call. After `most` steps it finishes uncounted. Never allocates.
+  SteppedCall step(detail::Loop loop, std::uint64_t most);
 
  private:
-  State* state_;
+  Options options_;
 };
+
+/// Adds a call's steps to `sites`, `weight` times over.
+void add_sites(const SteppedCall& call, std::int64_t weight,
+               std::map<std::uintptr_t, SiteCount>& sites);
 
 }  // namespace driftgate::worker

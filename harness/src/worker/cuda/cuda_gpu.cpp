@@ -1,5 +1,16 @@
 #include "worker/cuda/cuda_gpu.h"
 
+#include <nvtx3/nvToolsExt.h>
+
+#include "worker/cuda/activity.h"
+#include "worker/cuda/range_profiler.h"
+
+// Their header, cuda_profiler_api.h, is a package of its own that many toolkits lack.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" cudaError_t cudaProfilerStart();
+extern "C" cudaError_t cudaProfilerStop();
+// NOLINTEND(readability-identifier-naming)
+
 namespace driftgate::worker {
 namespace {
 
@@ -9,6 +20,33 @@ Event make_event() {
   cudaEvent_t event = nullptr;
   check_cuda(cudaEventCreate(&event), "cudaEventCreate");
   return {event, cudaEventDestroy};
+}
+
+double nanoseconds_between(const Event& start, const Event& stop) {
+  float milliseconds = 0;
+  check_cuda(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "cudaEventElapsedTime");
+  return static_cast<double>(milliseconds) * 1e6;
+}
+
+class EventMark final : public Mark {
+ public:
+  explicit EventMark(cudaStream_t stream) {
+    check_cuda(cudaEventRecord(event_.get(), stream), "cudaEventRecord");
+  }
+
+  double nanoseconds_since(const Mark& earlier) const override {
+    check_cuda(cudaEventSynchronize(event_.get()), "cudaEventSynchronize");
+    return nanoseconds_between(static_cast<const EventMark&>(earlier).event_, event_);
+  }
+
+ private:
+  Event event_ = make_event();
+};
+
+cudaDeviceProp properties() {
+  cudaDeviceProp out{};
+  check_cuda(cudaGetDeviceProperties(&out, current_device()), "cudaGetDeviceProperties");
+  return out;
 }
 
 std::string version_text(int version) {
@@ -22,7 +60,7 @@ std::size_t captured_nodes(cudaStream_t stream) {
   check_cuda(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph),
              "cudaStreamGetCaptureInfo");
   if (status != cudaStreamCaptureStatusActive) {
-    throw std::runtime_error("the capture was invalidated");
+    throw std::runtime_error("a call that a capture does not allow invalidated it");
   }
   std::size_t nodes = 0;
   check_cuda(cudaGraphGetNodes(graph, nullptr, &nodes), "cudaGraphGetNodes");
@@ -35,7 +73,7 @@ class TimedGraph final : public Graph {
   explicit TimedGraph(cudaStream_t stream) : stream_(stream) {}
 
   /// Runs while the stream is being captured.
-  void enclose(const std::function<void()>& work) {
+  void enclose(const Work& work) {
     mark(start_);
     const std::size_t before = captured_nodes(stream_);
     work();
@@ -50,10 +88,7 @@ class TimedGraph final : public Graph {
   double replay() override {
     launch_();
     check_cuda(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
-    float milliseconds = 0;
-    check_cuda(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()),
-               "cudaEventElapsedTime");
-    return static_cast<double>(milliseconds) * 1e6;
+    return nanoseconds_between(start_, stop_);
   }
 
  private:
@@ -71,12 +106,6 @@ class TimedGraph final : public Graph {
 
 }  // namespace
 
-void check_cuda(cudaError_t status, const char* call) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(status));
-  }
-}
-
 CudaGpu::CudaGpu() {
   int devices = 0;
   const cudaError_t status = cudaGetDeviceCount(&devices);
@@ -89,12 +118,16 @@ CudaGpu::CudaGpu() {
   check_cuda(status, "cudaGetDeviceCount");
 }
 
-std::string CudaGpu::model() const {
-  int device = 0;
-  check_cuda(cudaGetDevice(&device), "cudaGetDevice");
-  cudaDeviceProp properties{};
-  check_cuda(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
-  return properties.name;
+std::string CudaGpu::model() const { return properties().name; }
+
+std::string CudaGpu::id() const {
+  std::string digits;
+  for (const char byte : properties().uuid.bytes) {
+    for (const unsigned shift : {4U, 0U}) {
+      digits += "0123456789abcdef"[(static_cast<unsigned char>(byte) >> shift) & 15U];
+    }
+  }
+  return digits;
 }
 
 std::map<std::string, std::string> CudaGpu::versions() const {
@@ -118,21 +151,61 @@ void CudaGpu::synchronize() {
   check_cuda(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
 }
 
-std::unique_ptr<Graph> CudaGpu::capture(const std::function<void()>& work) {
+std::unique_ptr<Graph> CudaGpu::capture(const Work& work) {
   auto graph = std::make_unique<TimedGraph>(stream());
   graph->launch_with(record([&] { graph->enclose(work); }));
   return graph;
 }
 
+std::unique_ptr<Mark> CudaGpu::mark() { return std::make_unique<EventMark>(stream()); }
+
+void CudaGpu::flush_cache() {
+  if (!flush_buffer_) {
+    // Twice the cache, whose replacement policy is not quite least-recently-used.
+    flush_bytes_ = 2 * static_cast<std::size_t>(properties().l2CacheSize);
+    flush_buffer_ = allocate_on_device(flush_bytes_);
+  }
+  check_cuda(cudaMemsetAsync(flush_buffer_.get(), 0, flush_bytes_, stream()), "cudaMemsetAsync");
+}
+
+double CudaGpu::clock_hz() {
+  if (!clock_probe_) {
+    clock_probe_ = std::make_unique<ClockProbe>();
+  }
+  return clock_probe_->hertz(stream());
+}
+
+Activity CudaGpu::trace(const Work& work) { return trace_activity(work); }
+
+std::vector<double> CudaGpu::read_counters(const std::vector<std::string>& names,
+                                           const Work& prepare, const Work& work) {
+  return profile_range(names, prepare, work);
+}
+
+AllocatorUse CudaGpu::allocator_use(const Work& /*work*/) {
+  throw GpuRefused("without libtorch there is no caching allocator");
+}
+
+void CudaGpu::push_range(const char* name) { nvtxRangePushA(name); }
+
+void CudaGpu::pop_range() { nvtxRangePop(); }
+
+void CudaGpu::profile(const Work& work) {
+  check_cuda(cudaProfilerStart(), "cudaProfilerStart");
+  work();
+  check_cuda(cudaProfilerStop(), "cudaProfilerStop");
+}
+
 cudaStream_t CudaGpu::open_stream() {
-  // A blocking stream: a launch on the default stream then breaks the capture, not escapes it.
+  // Non-blocking, as libtorch's streams are, so that a stray launch is found in the same way.
   cudaStream_t stream = nullptr;
-  check_cuda(cudaStreamCreate(&stream), "cudaStreamCreate");
+  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
+             "cudaStreamCreateWithFlags");
   own_stream_.reset(stream);
   return stream;
 }
 
-CudaGpu::Launcher CudaGpu::record(const std::function<void()>& work) {
+CudaGpu::Launcher CudaGpu::record(const Work& work) {
   check_cuda(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal),
              "cudaStreamBeginCapture");
   cudaGraph_t captured = nullptr;

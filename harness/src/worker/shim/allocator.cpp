@@ -39,7 +39,8 @@ Totals totals() { return {allocations.load(), allocated_bytes.load(), charged.lo
 
 }  // namespace
 
-DRIFTGATE_SHIM_EXPORT const Interface driftgate_shim_interface{totals, arena::restart};
+DRIFTGATE_SHIM_EXPORT const Interface driftgate_shim_interface{totals, [] { return charged_here; },
+                                                               arena::use_case_heap};
 
 DRIFTGATE_SHIM_EXPORT void* malloc(std::size_t size) noexcept { return allocate(size); }
 

@@ -27,7 +27,7 @@ constexpr std::size_t kReturnBytes = std::size_t{16} << 20U;
 struct Header {
   std::uint64_t size : 48;
   std::uint64_t size_class : 8;
-  std::uint64_t region : 8;
+  std::uint64_t heap : 8;
   std::uint64_t offset;  ///< From the start of the block to the pointer.
 };
 static_assert(sizeof(Header) == kGranule);
@@ -59,15 +59,16 @@ struct FreeBlock {
   FreeBlock* next;
 };
 
-struct State {
-  std::atomic_flag busy;
-  std::uint8_t region = 0;
-  std::uintptr_t next_mapping = kFirstRegion;
+struct Heap {
+  std::uintptr_t next_mapping;
   char* unused = nullptr;
   std::size_t unused_bytes = 0;
   std::array<FreeBlock*, class_of(2 * kRegionBytes) + 1> free{};
 };
-constinit State state;
+
+constinit std::array<Heap, 2> heaps{Heap{kFirstRegion}, Heap{kFirstRegion + kRegionBytes}};
+constinit std::uint8_t current = 0;
+constinit std::atomic_flag busy;
 
 struct Guard {
   Guard() { lock(); }
@@ -76,37 +77,37 @@ struct Guard {
   ~Guard() { unlock(); }
 };
 
-char* map(std::size_t bytes) {
+char* map(Heap& heap, std::size_t bytes) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the fixed address is the point.
-  void* hint = reinterpret_cast<void*>(state.next_mapping);
+  void* hint = reinterpret_cast<void*>(heap.next_mapping);
   void* memory = ::mmap(hint, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) {
     return nullptr;
   }
-  state.next_mapping += round_up(bytes, kPage);
+  heap.next_mapping += round_up(bytes, kPage);
   return static_cast<char*>(memory);
 }
 
-char* take_block(std::size_t size_class) {
-  if (FreeBlock* block = state.free[size_class]) {
-    state.free[size_class] = block->next;
+char* take_block(Heap& heap, std::size_t size_class) {
+  if (FreeBlock* block = heap.free[size_class]) {
+    heap.free[size_class] = block->next;
     return reinterpret_cast<char*>(block);
   }
   const std::size_t bytes = bytes_of(size_class);
   if (bytes >= kReturnBytes) {
-    return map(bytes);
+    return map(heap, bytes);
   }
-  if (bytes > state.unused_bytes) {
-    char* chunk = map(kChunkBytes);
+  if (bytes > heap.unused_bytes) {
+    char* chunk = map(heap, kChunkBytes);
     if (chunk == nullptr) {
       return nullptr;
     }
-    state.unused = chunk;
-    state.unused_bytes = kChunkBytes;
+    heap.unused = chunk;
+    heap.unused_bytes = kChunkBytes;
   }
-  char* block = state.unused;
-  state.unused += bytes;
-  state.unused_bytes -= bytes;
+  char* block = heap.unused;
+  heap.unused += bytes;
+  heap.unused_bytes -= bytes;
   return block;
 }
 
@@ -115,12 +116,12 @@ Header& header_of(void* pointer) { return *(static_cast<Header*>(pointer) - 1); 
 }  // namespace
 
 void lock() {
-  while (state.busy.test_and_set(std::memory_order_acquire)) {
+  while (busy.test_and_set(std::memory_order_acquire)) {
     ::sched_yield();
   }
 }
 
-void unlock() { state.busy.clear(std::memory_order_release); }
+void unlock() { busy.clear(std::memory_order_release); }
 
 void* allocate(std::size_t size, std::size_t alignment) {
   if (size >= kRegionBytes || alignment >= kRegionBytes) {
@@ -129,13 +130,13 @@ void* allocate(std::size_t size, std::size_t alignment) {
   alignment = std::max(alignment, kGranule);
   const std::size_t size_class = class_of(std::max<std::size_t>(size, 1) + alignment);
   const Guard guard;
-  char* block = take_block(size_class);
+  char* block = take_block(heaps[current], size_class);
   if (block == nullptr) {
     return nullptr;
   }
   const auto start = reinterpret_cast<std::uintptr_t>(block);
   const std::size_t offset = round_up(start + sizeof(Header), alignment) - start;
-  header_of(block + offset) = {size, size_class, state.region, offset};
+  header_of(block + offset) = {size, size_class, current, offset};
   return block + offset;
 }
 
@@ -146,11 +147,10 @@ void release(void* pointer) {
     ::madvise(start, bytes, MADV_DONTNEED);
   }
   const Guard guard;
-  if (header.region == state.region) {
-    auto* block = reinterpret_cast<FreeBlock*>(start);
-    block->next = state.free[header.size_class];
-    state.free[header.size_class] = block;
-  }
+  auto* block = reinterpret_cast<FreeBlock*>(start);
+  FreeBlock*& first = heaps[header.heap].free[header.size_class];
+  block->next = first;
+  first = block;
 }
 
 std::size_t size_of(const void* pointer) { return (static_cast<const Header*>(pointer) - 1)->size; }
@@ -164,14 +164,9 @@ bool resize(void* pointer, std::size_t size) {
   return true;
 }
 
-void restart() {
+void use_case_heap(bool use) {
   const Guard guard;
-  ++state.region;
-  state.next_mapping = kFirstRegion + (state.region * kRegionBytes);
-  state.unused_bytes = 0;
-  for (FreeBlock*& head : state.free) {
-    head = nullptr;
-  }
+  current = use ? 1 : 0;
 }
 
 }  // namespace driftgate::shim::arena

@@ -2,7 +2,8 @@
 
 #include <cstddef>
 
-/// An allocator whose addresses depend only on the calls made since `restart`. Thread-safe.
+/// A thread-safe allocator with two heaps. The addresses in each depend only on the calls made
+/// while it was in use.
 namespace driftgate::shim::arena {
 
 /// `alignment` is a power of two. Null if memory runs out.
@@ -15,8 +16,8 @@ std::size_t size_of(const void* pointer);
 /// Changes that size in place, if the block has the room.
 bool resize(void* pointer, std::size_t size);
 
-/// Moves to a new region. Older blocks stay valid, and are not reused once released.
-void restart();
+/// Chooses the heap for later allocations. A block always returns to its own.
+void use_case_heap(bool use);
 
 /// For fork handlers: a child must not inherit a lock that another thread holds.
 void lock();

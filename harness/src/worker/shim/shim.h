@@ -16,8 +16,11 @@ struct Totals {
 struct Interface {
   /// Over all threads, since the process started.
   Totals (*totals)();
-  /// Serves later allocations from untouched memory at a fixed address.
-  void (*start_fresh_heap)();
+  /// The calling thread's share of `Totals::charged`. Safe in a signal handler.
+  std::uint64_t (*charged_here)();
+  /// Chooses the heap for later allocations. The case's lies at a fixed address, and is untouched
+  /// until it is first chosen.
+  void (*use_case_heap)(bool);
 };
 
 /// The symbol of the shim's Interface.

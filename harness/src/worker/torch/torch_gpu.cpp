@@ -1,5 +1,6 @@
 #include <ATen/Context.h>
 #include <ATen/cuda/CUDAGraph.h>
+#include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAStream.h>
 
 #include "worker/cuda/cuda_gpu.h"
@@ -9,6 +10,21 @@ namespace {
 
 /// libtorch's allocator and random generators must know of a capture, so it goes through them.
 class TorchGpu final : public CudaGpu {
+ public:
+  AllocatorUse allocator_use(const Work& work) override {
+    namespace allocator = c10::cuda::CUDACachingAllocator;
+    // Requested bytes, because the sizes of the blocks handed out depend on the cache's history.
+    constexpr auto kAll = static_cast<std::size_t>(c10::CachingAllocator::StatType::AGGREGATE);
+    const c10::DeviceIndex device = c10::cuda::current_device();
+    allocator::resetPeakStats(device);
+    const auto before = allocator::getDeviceStats(device);
+    work();
+    synchronize();
+    const auto after = allocator::getDeviceStats(device);
+    return {after.requested_bytes[kAll].peak - before.requested_bytes[kAll].current,
+            after.allocation[kAll].allocated - before.allocation[kAll].allocated};
+  }
+
  protected:
   cudaStream_t open_stream() override {
     at::globalContext().lazyInitDevice(at::kCUDA);
@@ -18,7 +34,7 @@ class TorchGpu final : public CudaGpu {
     return stream.stream();
   }
 
-  Launcher record(const std::function<void()>& work) override {
+  Launcher record(const Work& work) override {
     // After a failed capture the allocator keeps a pointer to the graph, so it is never destroyed.
     auto* graph = new at::cuda::CUDAGraph;
     graph->capture_begin();

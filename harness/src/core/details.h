@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace driftgate {
+
+/// The launches of one kernel with one shape. Figures are for one call of the body.
+struct KernelUse {
+  std::string name;
+  double launches = 0;
+  double nanoseconds = 0;
+  std::string grid;
+  std::string block;
+  int registers = 0;
+};
+
+/// One named range, by the host's clock or by the GPU's. Times are in nanoseconds.
+struct RangeUse {
+  std::string name;
+  bool on_gpu = false;
+  double count = 0;  ///< For one call of the body, as is the total.
+  double total = 0;
+  double least = 0;
+  double most = 0;
+};
+
+/// What a body is made of: shown and stored, never gated.
+struct Details {
+  std::vector<KernelUse> kernels;
+  std::vector<RangeUse> ranges;
+};
+
+}  // namespace driftgate

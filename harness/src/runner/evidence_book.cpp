@@ -1,0 +1,88 @@
+#include "runner/evidence_book.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/error.h"
+#include "profile/names.h"
+
+namespace driftgate::runner {
+namespace {
+
+using protocol::ReadingStatus;
+
+/// Five digits are finer than any time repeats, and keep baselines readable.
+double rounded(double nanoseconds) { return std::stod(fmt::format("{:.5g}", nanoseconds)); }
+
+Measurement first_of(const protocol::Reading& reading, const Metric& metric) {
+  Measurement out;
+  out.metric = metric.name;
+  out.unit = metric.unit;
+  out.better = reading.better;
+  out.kind = metric.kind;
+  out.method = reading.method;
+  out.calls = reading.calls;
+  out.remark = reading.note;
+  for (const auto& [by, parts] : reading.breakdowns) {
+    Breakdown& named = out.breakdowns[by];
+    for (const auto& [name, value] : parts) {
+      named[by == kByKernel ? profile::kernel_name(name) : name] +=
+          metric.kind == MetricKind::Time ? rounded(value) : value;
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+void EvidenceBook::add(const protocol::Reading& reading) {
+  const Metric& metric = metric_named(reading.metric);
+  gate::Evidence& evidence = evidence_[metric.name];
+  switch (reading.status) {
+    case ReadingStatus::Measured:
+      break;
+    case ReadingStatus::Unavailable:
+      evidence.unavailable = reading.note;
+      return;
+    case ReadingStatus::Disturbed:
+      evidence.disturbed = reading.note;
+      return;
+    case ReadingStatus::Undefined:
+      evidence.withdrawn = "no trigger has this name";
+      return;
+    default:
+      evidence.failure = reading.note;
+      return;
+  }
+  if (!std::isfinite(reading.value) || reading.value < 0) {
+    throw Error(fmt::format("the worker measured {} as {}", reading.metric, reading.value));
+  }
+  if (!evidence.measurement) {
+    evidence.measurement = first_of(reading, metric);
+  }
+  Measurement& measurement = *evidence.measurement;
+  measurement.samples.push_back(metric.kind == MetricKind::Time ? rounded(reading.value)
+                                                                : reading.value);
+  for (const auto& [name, nanoseconds] : reading.probes) {
+    measurement.probes[name].push_back(rounded(nanoseconds));
+  }
+}
+
+void EvidenceBook::add(const protocol::PassResult& result) {
+  for (const protocol::Reading& reading : result.readings) {
+    add(reading);
+  }
+  work_ = result.work;
+  if (details_.kernels.empty()) {
+    details_.kernels = result.details.kernels;
+    for (KernelUse& kernel : details_.kernels) {
+      kernel.name = profile::kernel_name(kernel.name);
+    }
+  }
+  if (details_.ranges.empty()) {
+    details_.ranges = result.details.ranges;
+  }
+}
+
+}  // namespace driftgate::runner

@@ -1,0 +1,100 @@
+#include "runner/sampling.h"
+
+#include <algorithm>
+
+#include "core/stopwatch.h"
+#include "gate/compare.h"
+
+namespace driftgate::runner {
+namespace {
+
+/// Once a sample is complete, no further process starts after this much timing.
+constexpr double kTimeBudgetSeconds = 20;
+
+}  // namespace
+
+Sampling::Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, bool refreshing)
+    : times_(time_collector(launcher, spec, book_)),
+      counts_(count_collector(launcher, spec, book_)),
+      lock_(&lock),
+      refreshing_(refreshing) {}
+
+void Sampling::expect(std::vector<gate::Expectation> expected) {
+  for (const gate::Expectation& one : expected) {
+    if (std::ranges::count(expected_, one.metric, &gate::Expectation::metric) == 0) {
+      (one.metric->in_timing_process ? times_ : counts_)->follow(one, refreshing_);
+    }
+  }
+  expected_ = std::move(expected);
+}
+
+void Sampling::run() {
+  const auto undecided = [&](const gate::Expectation& expected, const Measurement& now) {
+    return gate::judge(expected, book_[now.metric]).verdict == Verdict::Inconclusive &&
+           gate::may_grow(now) && (!gate::is_complete(now) || timing_seconds_ < kTimeBudgetSeconds);
+  };
+  const auto incomplete = [](const gate::Expectation& expected, const Measurement& now) {
+    return expected.metric->gated() && !gate::is_complete(now);
+  };
+  if (refreshing_) {
+    repeat(incomplete);
+    return;
+  }
+  repeat(undecided);
+  if (gate::is_acceptable(outcomes())) {
+    repeat(incomplete);
+    repeat(undecided);
+  }
+}
+
+std::vector<MetricOutcome> Sampling::outcomes() {
+  std::vector<MetricOutcome> all;
+  for (const gate::Expectation& expected : expected_) {
+    MetricOutcome outcome =
+        (refreshing_ ? gate::record : gate::judge)(expected, book_[expected.metric->name]);
+    // Most machines lack some of what is merely recorded. That is for `doctor` to say.
+    if (outcome.now || expected.metric->gated() || expected.named ||
+        outcome.verdict != Verdict::NotGated) {
+      all.push_back(std::move(outcome));
+    }
+  }
+  return all;
+}
+
+std::vector<std::string> Sampling::wanted(bool in_timing_process, const WantsMore& wants_more) {
+  std::vector<std::string> metrics;
+  for (const gate::Expectation& expected : expected_) {
+    const gate::Evidence& evidence = book_[expected.metric->name];
+    if (expected.metric->in_timing_process == in_timing_process && evidence.open() &&
+        (!evidence.measurement || wants_more(expected, *evidence.measurement))) {
+      metrics.push_back(expected.metric->name);
+    }
+  }
+  return metrics;
+}
+
+void Sampling::repeat(const WantsMore& wants_more) {
+  for (const bool in_timing_process : {true, false}) {
+    for (auto metrics = wanted(in_timing_process, wants_more); !metrics.empty();
+         metrics = wanted(in_timing_process, wants_more)) {
+      sample(in_timing_process, metrics);
+    }
+  }
+}
+
+void Sampling::sample(bool in_timing_process, const std::vector<std::string>& metrics) {
+  // Device time does not feel the host, so that needs only the GPU's own lock.
+  const bool alone = std::ranges::count(metrics, "time") != 0;
+  lock_->yield_then_hold(alone ? MachineLock::Mode::Alone : MachineLock::Mode::Shared);
+  const auto before = book_.all();
+  const Stopwatch process;
+  (in_timing_process ? times_ : counts_)->sample(metrics);
+  timing_seconds_ += in_timing_process ? process.seconds() : 0;
+  for (const std::string& metric : metrics) {
+    if (book_[metric].open() && book_[metric].measurement == before.at(metric).measurement) {
+      book_[metric].failure = "the worker did not report it";
+    }
+  }
+}
+
+}  // namespace driftgate::runner

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "runner/collector.h"
+#include "runner/machine_lock.h"
+
+namespace driftgate::runner {
+
+/// Decides which metrics of one test get another process, and takes the lock that they need.
+class Sampling {
+ public:
+  Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, bool refreshing);
+
+  /// Starts with these metrics, or goes on with more of them.
+  void expect(std::vector<gate::Expectation> expected);
+
+  /// Samples until there is a verdict, or for a refresh, a baseline. A clear pass takes one
+  /// process, and only a suspect pays for more.
+  void run();
+
+  std::vector<MetricOutcome> outcomes();
+
+  const EvidenceBook& book() const { return book_; }
+
+ private:
+  using WantsMore = std::function<bool(const gate::Expectation&, const Measurement&)>;
+
+  void repeat(const WantsMore& wants_more);
+  std::vector<std::string> wanted(bool in_timing_process, const WantsMore& wants_more);
+  void sample(bool in_timing_process, const std::vector<std::string>& metrics);
+
+  EvidenceBook book_;
+  std::unique_ptr<Collector> times_;
+  std::unique_ptr<Collector> counts_;
+  MachineLock* lock_;
+  bool refreshing_;
+  std::vector<gate::Expectation> expected_;
+  double timing_seconds_ = 0;
+};
+
+}  // namespace driftgate::runner

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+#include <vector>
+
+namespace driftgate::worker {
+
+/// Notices CPU time on the process's other threads, whose work stepping would lose. The CUDA
+/// driver's own threads do not count.
+class ThreadWatch {
+ public:
+  /// Watches the threads that exist now.
+  ThreadWatch();
+
+  /// These two go round a call, and never allocate. With `settle`, a pool that has just worked is
+  /// first given time to fall asleep.
+  void begin(bool settle);
+  void end();
+
+  bool saw_work() const { return saw_work_; }
+
+  /// Whether a thread has appeared since this object was made.
+  bool has_new_thread() const;
+
+ private:
+  std::int64_t cpu_nanoseconds() const;
+
+  std::vector<clockid_t> clocks_;
+  std::int64_t at_begin_ = 0;
+  bool saw_work_ = false;
+};
+
+}  // namespace driftgate::worker

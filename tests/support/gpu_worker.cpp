@@ -1,0 +1,91 @@
+// The real worker on a scripted GPU, with cases that variables steer.
+
+#include <driftgate/driftgate.h>
+
+#include <fstream>
+#include <random>
+#include <thread>
+
+#include "support/knob.h"
+#include "support/scripted_gpu.h"
+
+namespace driftgate::test {
+namespace {
+
+ScriptedGpu* gpu = nullptr;
+
+std::unique_ptr<worker::Gpu> open_scripted_gpu() {
+  auto opened = std::make_unique<ScriptedGpu>();
+  opened->counters_refused = text_knob("REFUSE_COUNTERS");
+  opened->tracing_refused = text_knob("REFUSE_TRACING");
+  opened->name = "number" + text_knob("CUDA_VISIBLE_DEVICES");
+  gpu = opened.get();
+  return opened;
+}
+
+worker::Framework scripted_framework() {
+  return {"cuda", "0", [](int /*threads*/) {},
+          [](const worker::Work& /*work*/) { return std::map<std::string, double>{}; }};
+}
+
+Options on_gpu() { return Options().device("cuda"); }
+
+DRIFTGATE_CASE("kernels", on_gpu()) {
+  bench.run([gemm = static_cast<double>(knob("GEMM_NS", 100'000)), extra = knob("EXTRA", 0),
+             reads = knob("READS", 0), stray = knob("STRAY", 0)] {
+    gpu->allocate(4096);
+    gpu->launch("_Z4gemmILi64EEvPf", gemm);
+    gpu->launch("relu", 25'000);
+    if (extra != 0) {
+      gpu->launch("_Z9transposePf", 100);
+    }
+    if (reads != 0) {
+      gpu->read_back(8);
+    }
+    if (stray != 0) {
+      gpu->launch_on_other_stream("_Z5strayv", 100);
+    }
+  });
+}
+
+DRIFTGATE_CASE("idle", on_gpu()) {
+  bench.run([] { gpu->launch_on_other_stream("elsewhere", 1000); });
+}
+
+DRIFTGATE_CASE("polling", on_gpu()) {
+  bench.run([turns = 10'000 + (std::random_device{}() % 1000)] {
+    gpu->launch("poll", static_cast<double>(turns));
+  });
+}
+
+DRIFTGATE_CASE("threaded", on_gpu()) {
+  bench.run([] { std::thread([] { gpu->launch("backward", 50'000); }).join(); });
+}
+
+DRIFTGATE_CASE("named", on_gpu().gpu_metrics({"lts__t_sectors.sum"})) {
+  bench.run([] {
+    DRIFTGATE_RANGE("step");
+    gpu->launch("k", 50'000);
+  });
+}
+
+DRIFTGATE_CASE("misnamed", on_gpu().gpu_metrics({"no__such.sum"})) {
+  bench.run([] { gpu->launch("k", 50'000); });
+}
+
+/// Notes in `log` when it has a GPU, and which.
+DRIFTGATE_CASE("shares", on_gpu().axis("n", {1, 2, 3, 4})) {
+  std::ofstream("log", std::ios::app) << "begin " + gpu->id() + "\n";
+  bench.run([] { gpu->launch("k", 50'000); });
+  std::ofstream("log", std::ios::app) << "end " + gpu->id() + "\n";
+}
+
+}  // namespace
+}  // namespace driftgate::test
+
+int main(int argc, char** argv) {
+  return driftgate::worker::run(argc, argv,
+                                {.config = "Release",
+                                 .framework = driftgate::test::scripted_framework,
+                                 .open_gpu = driftgate::test::open_scripted_gpu});
+}
