@@ -7,3 +7,4 @@ dependencies:
   - clang-tools=22
   - clangxx=22
   - shellcheck
+  - ruff

@@ -62,3 +62,11 @@ foreach(kind unit cli e2e)
     PROPERTIES LABELS ${kind} TIMEOUT 900)
 endforeach()
 target_link_libraries(unit_tests PRIVATE driftgate::worker)
+
+# Never built here. It gives the linter compile commands for the projects that the tests build.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS e2e/*/*.cpp benchmarks/projects/*.cpp)
+if(TARGET driftgate_cases)
+  find_package(Torch REQUIRED)
+  add_library(outside_projects OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(outside_projects PRIVATE driftgate::worker torch)
+endif()

@@ -165,13 +165,13 @@ class CountCollector final : public Collector {
     auto run =
         launcher().run_under_callgrind(spec(), pass_for({kInstructions}, CountMethod::Callgrind));
     Reading reading = run.result.readings.at(0);
-    if (std::ssize(run.dumps) != reading.calls + 1) {
+    if (run.dumps.size() != 2 && std::ssize(run.dumps) != reading.calls + 1) {
       throw Error(
           fmt::format("Callgrind wrote {} dumps for {} calls", run.dumps.size(), reading.calls));
     }
     // The first dump is of the empty loop, whose cost is in each of the others too.
     profile::Profile totals;
-    double weight = -reading.calls;
+    double weight = 1 - static_cast<double>(run.dumps.size());
     for (const std::string& dump : run.dumps) {
       totals.add(profile::parse_callgrind(read_file(dump), "libdriftgate_shim"), weight);
       std::filesystem::remove(dump);

@@ -56,6 +56,12 @@ struct Subject {
     alive();
   }
 
+  /// Caches and plans are built on a first or second use.
+  void warm_up() const {
+    call();
+    call();
+  }
+
   /// Cold and warm figures must never be compared, so the method says which.
   std::string method(const std::string& name) const { return flush ? name + ", cold" : name; }
 };

@@ -12,6 +12,7 @@
 
 #include "core/channel.h"
 #include "core/error.h"
+#include "worker/count/callgrind_counter.h"
 #include "worker/description.h"
 #include "worker/execute.h"
 
@@ -95,6 +96,7 @@ class Server {
 
   /// Starting libtorch under Valgrind takes seconds, and a fork does not.
   void run_forked(const Case& test, const protocol::RunPass& request) const {
+    load_symbols_into_valgrind();
     const pid_t child = ::fork();
     if (child < 0) {
       throw system_failure("cannot fork the worker");

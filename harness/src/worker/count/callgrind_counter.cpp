@@ -1,49 +1,62 @@
+#include "worker/count/callgrind_counter.h"
+
+#include <link.h>
 #include <valgrind/callgrind.h>
 
-#include "worker/count/instruction_counter.h"
+#include <array>
+#include <span>
+
 #include "worker/count/loaded_shim.h"
 
 namespace driftgate::worker {
 namespace {
 
-[[gnu::noinline]] void dump_call(detail::Loop loop) {
+[[gnu::noinline]] void dump_calls(detail::Loop loop, int calls) {
   CALLGRIND_ZERO_STATS;
-  loop(1);
+  loop(static_cast<std::uint64_t>(calls));
   CALLGRIND_DUMP_STATS;
 }
 
-class CallgrindCounter final : public InstructionCounter {
- public:
-  explicit CallgrindCounter(const Subject& subject) : subject_(&subject) {
-    CALLGRIND_START_INSTRUMENTATION;
-    dump_call(subject.empty);
-  }
-
-  void call() override {
-    const std::uint64_t before = loaded_shim().totals().charged;
-    dump_call(subject_->body);
-    charged_ += loaded_shim().totals().charged - before;
-    ++calls_;
-  }
-
-  protocol::Reading finish() override {
-    CALLGRIND_STOP_INSTRUMENTATION;
-    protocol::Reading reading =
-        measured("instructions", static_cast<double>(charged_) / calls_, "callgrind", calls_);
-    reading.charged = reading.value;
-    return reading;
-  }
-
- private:
-  const Subject* subject_;
-  int calls_ = 0;
-  std::uint64_t charged_ = 0;
-};
-
 }  // namespace
 
-std::unique_ptr<InstructionCounter> callgrind_counter(const Subject& subject) {
-  return std::make_unique<CallgrindCounter>(subject);
+void load_symbols_into_valgrind() {
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
+        for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+          if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0) {
+            std::array<char, 64> place{};
+            VALGRIND_MAP_IP_TO_SRCLOC(object->dlpi_addr + segment.p_vaddr + (segment.p_memsz / 2),
+                                      place.data());
+          }
+        }
+        return 0;
+      },
+      nullptr);
+}
+
+protocol::Reading count_with_callgrind(const Subject& subject, int calls) {
+  // A dump takes tens of milliseconds, so calls share one unless a reset step lies between them.
+  const int together = subject.needs_preparing() ? 1 : calls;
+  std::uint64_t charged = 0;
+  // Starting or stopping makes Valgrind translate all code again, which for a short body is most of
+  // the cost. A long one, of which one call is counted, is better off warming up at full speed.
+  if (calls > 1) {
+    CALLGRIND_START_INSTRUMENTATION;
+  }
+  subject.warm_up();
+  CALLGRIND_START_INSTRUMENTATION;
+  dump_calls(subject.empty, together);
+  for (int made = 0; made < calls; made += together) {
+    subject.prepare();
+    charged -= loaded_shim().totals().charged;
+    dump_calls(subject.body, together);
+    charged += loaded_shim().totals().charged;
+    subject.alive();
+  }
+  protocol::Reading reading =
+      measured("instructions", static_cast<double>(charged) / calls, "callgrind", calls);
+  reading.charged = reading.value;
+  return reading;
 }
 
 }  // namespace driftgate::worker

@@ -3,8 +3,9 @@
 #include <cstdlib>
 
 #include "core/measurement.h"
-#include "worker/count/instruction_counter.h"
+#include "worker/count/callgrind_counter.h"
 #include "worker/count/loaded_shim.h"
+#include "worker/count/stepped_counter.h"
 #include "worker/count/tally.h"
 #include "worker/count/thread_watch.h"
 #include "worker/gpu/hardware_counters.h"
@@ -44,8 +45,7 @@ class Window {
   }
 
   Readings measure() {
-    const int lead_in =
-        calls_ == kCalls && request_->method != CountMethod::Callgrind ? kLeadIn : 0;
+    const int lead_in = calls_ == kCalls ? kLeadIn : 0;
     const auto counter = make_counter(lead_in);
     for (int call = 0; call < lead_in; ++call) {
       subject_->call();
@@ -58,10 +58,7 @@ class Window {
       });
     }
 
-    // Callgrind's process counts nothing else, so that the other figures outlive a change of
-    // method.
-    Readings readings =
-        request_->method == CountMethod::Callgrind ? Readings{} : tally_.readings(*request_);
+    Readings readings = tally_.readings(*request_);
     if (is_stepped() && (!counter || threads_.saw_work() || threads_.has_new_thread())) {
       readings.push_back(unmeasured("instructions", protocol::ReadingStatus::OtherThreads));
     } else if (counter) {
@@ -84,20 +81,18 @@ class Window {
     subject_->alive();
   }
 
-  std::unique_ptr<InstructionCounter> make_counter(int lead_in) const {
+  std::unique_ptr<SteppedCounter> make_counter(int lead_in) const {
     const HarnessHeap heap;
-    if (request_->method == CountMethod::Callgrind) {
-      return callgrind_counter(*subject_);
-    }
     if (!is_stepped() || threads_.saw_work()) {
       return nullptr;
     }
     // CUDA does not survive a fork.
     const bool can_rehearse = is_quick_ && lead_in != 0 && subject_->gpu == nullptr;
-    return stepped_counter(*subject_,
-                           can_rehearse ? rehearse(*subject_, lead_in, calls_)
-                                        : std::vector<Outlook>(static_cast<std::size_t>(calls_)),
-                           request_->trap_budget);
+    return std::make_unique<SteppedCounter>(
+        *subject_,
+        can_rehearse ? rehearse(*subject_, lead_in, calls_)
+                     : std::vector<Outlook>(static_cast<std::size_t>(calls_)),
+        request_->trap_budget);
   }
 
   const Subject* subject_;
@@ -116,10 +111,14 @@ void start_fresh_heap() {
 }
 
 Readings count_pass(const Subject& subject, const protocol::RunPass& request) {
-  // Caches and plans are built on a first or second use.
-  subject.call();
-  subject.call();
-  Readings readings = Window(subject, request).measure();
+  // Callgrind's process counts nothing else, so that the other figures outlive a change of method.
+  Readings readings;
+  if (request.method == CountMethod::Callgrind) {
+    readings = {count_with_callgrind(subject, request.calls)};
+  } else {
+    subject.warm_up();
+    readings = Window(subject, request).measure();
+  }
   const auto instructions = std::ranges::find(readings, "instructions", &protocol::Reading::metric);
   if (request.explain && subject.framework != nullptr && instructions != readings.end()) {
     subject.prepare();

@@ -1,8 +1,8 @@
+#include "worker/count/stepped_counter.h"
+
 #include <sys/auxv.h>
 
-#include "worker/count/instruction_counter.h"
 #include "worker/count/loaded_shim.h"
-#include "worker/count/stepper.h"
 
 namespace driftgate::worker {
 namespace {
@@ -25,96 +25,73 @@ Stepper::Options stepper_options(std::uint64_t budget) {
           shim.charged_here};
 }
 
-/// Steps the first calls and the unusual ones. Each other call counts as the cheapest stepped one.
-class SteppedCounter final : public InstructionCounter {
- public:
-  SteppedCounter(const Subject& subject, std::vector<Outlook> outlook, std::uint64_t budget)
-      : subject_(&subject),
-        outlook_(std::move(outlook)),
-        budget_(budget),
-        stepper_(stepper_options(budget)),
-        overhead_(stepper_.step(subject.empty, budget)) {
-    counted_.reserve(outlook_.size());
-  }
-
-  void call() override {
-    const Outlook outlook = outlook_.at(made_++);
-    in_head_ = in_head_ && (made_ == 1 || spent_ + counted_.front().steps.size() <= kHeadTraps);
-    const bool wanted = in_head_ || outlook == Outlook::MostUnusual ||
-                        (outlook == Outlook::Usual ? !has_usual_ : false_alarms_ < kMaxFalseAlarms);
-    if (over_budget_ || !wanted) {
-      subject_->body(1);
-      return;
-    }
-    // A false alarm is free, so there must be room to see that it is one.
-    const auto room = static_cast<std::uint64_t>(in_head_ ? 0 : kAlike * cheapest().instructions());
-    const SteppedCall stepped =
-        stepper_.step(subject_->body, std::max(budget_ - spent_, std::min(room, budget_)) + 1);
-    has_usual_ = has_usual_ || outlook == Outlook::Usual;
-    if (!in_head_ && !stepped.cut_short && is_alike(stepped)) {
-      ++false_alarms_;
-      return;
-    }
-    counted_.push_back(stepped);
-    spent_ += stepped.steps.size();
-    over_budget_ = stepped.cut_short || spent_ > budget_;
-  }
-
-  protocol::Reading finish() override {
-    const auto calls = std::ssize(outlook_);
-    // After an overrun this is a lower bound, so an unusual call must stand for no other.
-    const std::int64_t others = over_budget_ && !has_usual_ ? 0 : calls - std::ssize(counted_);
-    protocol::Reading reading = measured("instructions", 0, "step", static_cast<int>(calls));
-    std::map<std::uintptr_t, SiteCount> sites;
-    const auto add = [&](const SteppedCall& call, std::int64_t weight) {
-      const double share = static_cast<double>(weight) / static_cast<double>(calls);
-      reading.value += share * call.instructions();
-      reading.charged += share * static_cast<double>(call.charged);
-      add_sites(call, weight, sites);
-    };
-    for (const SteppedCall& call : counted_) {
-      add(call, &call == &cheapest() ? 1 + others : 1);
-    }
-    add(overhead_, -calls);
-    reading.value = std::max(reading.value, 0.0);
-    if (over_budget_) {
-      reading.status = protocol::ReadingStatus::OverBudget;
-    } else {
-      reading.sites = CodeMap().locate(sites);
-    }
-    return reading;
-  }
-
- private:
-  const SteppedCall& cheapest() const {
-    return *std::ranges::min_element(counted_, {}, &SteppedCall::instructions);
-  }
-
-  bool is_alike(const SteppedCall& call) const {
-    const double ratio = call.instructions() / cheapest().instructions();
-    return ratio < kAlike && ratio > 1 / kAlike;
-  }
-
-  const Subject* subject_;
-  std::vector<Outlook> outlook_;
-  std::uint64_t budget_;
-  Stepper stepper_;
-  SteppedCall overhead_;
-  std::vector<SteppedCall> counted_;
-  std::size_t made_ = 0;
-  std::uint64_t spent_ = 0;
-  int false_alarms_ = 0;
-  bool in_head_ = true;
-  bool has_usual_ = false;
-  bool over_budget_ = false;
-};
-
 }  // namespace
 
-std::unique_ptr<InstructionCounter> stepped_counter(const Subject& subject,
-                                                    std::vector<Outlook> outlook,
-                                                    std::uint64_t trap_budget) {
-  return std::make_unique<SteppedCounter>(subject, std::move(outlook), trap_budget);
+SteppedCounter::SteppedCounter(const Subject& subject, std::vector<Outlook> outlook,
+                               std::uint64_t budget)
+    : subject_(&subject),
+      outlook_(std::move(outlook)),
+      budget_(budget),
+      stepper_(stepper_options(budget)),
+      overhead_(stepper_.step(subject.empty, budget)) {
+  counted_.reserve(outlook_.size());
+}
+
+void SteppedCounter::call() {
+  const Outlook outlook = outlook_.at(made_++);
+  in_head_ = in_head_ && (made_ == 1 || spent_ + counted_.front().steps.size() <= kHeadTraps);
+  const bool wanted = in_head_ || outlook == Outlook::MostUnusual ||
+                      (outlook == Outlook::Usual ? !has_usual_ : false_alarms_ < kMaxFalseAlarms);
+  if (over_budget_ || !wanted) {
+    subject_->body(1);
+    return;
+  }
+  // A false alarm is free, so there must be room to see that it is one.
+  const auto room = static_cast<std::uint64_t>(in_head_ ? 0 : kAlike * cheapest().instructions());
+  const SteppedCall stepped =
+      stepper_.step(subject_->body, std::max(budget_ - spent_, std::min(room, budget_)) + 1);
+  has_usual_ = has_usual_ || outlook == Outlook::Usual;
+  if (!in_head_ && !stepped.cut_short && is_alike(stepped)) {
+    ++false_alarms_;
+    return;
+  }
+  counted_.push_back(stepped);
+  spent_ += stepped.steps.size();
+  over_budget_ = stepped.cut_short || spent_ > budget_;
+}
+
+protocol::Reading SteppedCounter::finish() const {
+  const auto calls = std::ssize(outlook_);
+  // After an overrun this is a lower bound, so an unusual call must stand for no other.
+  const std::int64_t others = over_budget_ && !has_usual_ ? 0 : calls - std::ssize(counted_);
+  protocol::Reading reading = measured("instructions", 0, "step", static_cast<int>(calls));
+  std::map<std::uintptr_t, SiteCount> sites;
+  const auto add = [&](const SteppedCall& call, std::int64_t weight) {
+    const double share = static_cast<double>(weight) / static_cast<double>(calls);
+    reading.value += share * call.instructions();
+    reading.charged += share * static_cast<double>(call.charged);
+    add_sites(call, weight, sites);
+  };
+  for (const SteppedCall& call : counted_) {
+    add(call, &call == &cheapest() ? 1 + others : 1);
+  }
+  add(overhead_, -calls);
+  reading.value = std::max(reading.value, 0.0);
+  if (over_budget_) {
+    reading.status = protocol::ReadingStatus::OverBudget;
+  } else {
+    reading.sites = CodeMap().locate(sites);
+  }
+  return reading;
+}
+
+const SteppedCall& SteppedCounter::cheapest() const {
+  return *std::ranges::min_element(counted_, {}, &SteppedCall::instructions);
+}
+
+bool SteppedCounter::is_alike(const SteppedCall& call) const {
+  const double ratio = call.instructions() / cheapest().instructions();
+  return ratio < kAlike && ratio > 1 / kAlike;
 }
 
 }  // namespace driftgate::worker
