@@ -7,8 +7,8 @@
 
 namespace driftgate::db {
 
-Connection::Connection(std::filesystem::path file, bool create)
-    : file_(std::filesystem::absolute(std::move(file))), handle_(nullptr, sqlite3_close_v2) {
+Connection::Connection(const std::filesystem::path& file, bool create)
+    : file_(std::filesystem::absolute(file)), handle_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
   const int code = sqlite3_open_v2(
       file_.c_str(), &opened, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);

@@ -57,7 +57,7 @@ class Statement {
 class Connection {
  public:
   /// Creates the file if `create` is set. Waits up to a minute whenever another writer has it.
-  Connection(std::filesystem::path file, bool create);
+  Connection(const std::filesystem::path& file, bool create);
 
   void execute(const std::string& sql) const;
 

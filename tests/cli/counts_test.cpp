@@ -63,17 +63,17 @@ TEST_CASE("the reset step and the first call are left out, and a periodic cost i
         project.instructions("work/first_call", "SIZE=900000"));
   CHECK(project.instructions("work/periodic", "SIZE=410") -
             project.instructions("work/periodic", "SIZE=10") ==
-        2 * 400 / 8);
+        2.0 * 400 / 8);
 }
 
 TEST_CASE("a cost on every fiftieth call is seen, in small and larger bodies") {
   const Samples project;
   CHECK(project.instructions("work/periodic", "PERIOD=50 SIZE=3210") -
             project.instructions("work/periodic", "PERIOD=50 SIZE=10") ==
-        2 * 3200 / 64);
+        2.0 * 3200 / 64);
   CHECK(project.instructions("work/padded_periodic", "SIZE=37000") -
             project.instructions("work/padded_periodic", "SIZE=21000") ==
-        2 * 16'000 / 64);
+        2.0 * 16'000 / 64);
   CHECK(project.measure("work/growing")["allocations"]["value"] > 0);
 }
 

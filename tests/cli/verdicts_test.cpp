@@ -199,7 +199,7 @@ TEST_CASE("with many tests at once, a timed pass has the machine to itself") {
   const Refreshed project;
   project.script({{"a", Scripted().with("time", {2000})}});
   project.must("for i in 1 2 3 4 5 6; do driftgate run --case a >/dev/null & done; wait");
-  CHECK(project.passes("time") == 6 * 8);
+  CHECK(project.passes("time") == 6L * 8);
   int running = 0;
   std::string previous;
   for (const std::string& line : project.log()) {

@@ -142,14 +142,14 @@ TEST_CASE("figures from different methods are not compared") {
 }
 
 TEST_CASE("a test takes the first verdict of its metrics") {
-  const std::vector order{Verdict::Error, Regressed, Stale, NoBaseline,
-                          Inconclusive,   Improved,  Pass};
+  const std::vector weakest_first{Pass,  Improved,  Inconclusive,  NoBaseline,
+                                  Stale, Regressed, Verdict::Error};
   std::vector<MetricOutcome> metrics(1);
   metrics[0].verdict = NotGated;
   CHECK(gate::overall(metrics) == NoBaseline);
-  for (auto next = order.rbegin(); next != order.rend(); ++next) {
-    metrics.emplace_back().verdict = *next;
-    CHECK(gate::overall(metrics) == *next);
+  for (const Verdict next : weakest_first) {
+    metrics.emplace_back().verdict = next;
+    CHECK(gate::overall(metrics) == next);
   }
 }
 

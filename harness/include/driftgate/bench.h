@@ -26,7 +26,7 @@ struct Loop {
 
 template <class Body>
 Loop loop_over(Body& body) {
-  return {&body, [](void* erased, std::uint64_t calls) {
+  return {static_cast<void*>(&body), [](void* erased, std::uint64_t calls) {
             Body& typed = *static_cast<Body*>(erased);
             for (; calls != 0; --calls) {
               if constexpr (std::is_void_v<decltype(typed())>) {

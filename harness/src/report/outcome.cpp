@@ -62,10 +62,11 @@ std::string metric_table(const CaseOutcome& outcome) {
 std::string culprits(const CaseOutcome& outcome) {
   std::string out;
   for (const MetricOutcome& metric : outcome.metrics) {
-    const bool moved = outcome.verdict != Verdict::Pass && metric.baseline && metric.now &&
-                       (metric.now->kind == MetricKind::Count || metric.verdict != Verdict::Pass);
-    for (const char* by : {kByFunction, kByOperator, kByKernel}) {
-      out += moved ? changed_parts(*metric.baseline, *metric.now, by, kShownParts) : "";
+    if (outcome.verdict != Verdict::Pass && metric.baseline && metric.now &&
+        (metric.now->kind == MetricKind::Count || metric.verdict != Verdict::Pass)) {
+      for (const char* by : {kByFunction, kByOperator, kByKernel}) {
+        out += changed_parts(*metric.baseline, *metric.now, by, kShownParts);
+      }
     }
   }
   return out;

@@ -48,7 +48,7 @@ WorkerProcess::WorkerProcess(Command command, const std::filesystem::path& shim,
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw system_failure("cannot create a socket");
   }
-  channel_.emplace(Descriptor(ends[0]));
+  channel_ = Channel(Descriptor(ends[0]));
   const Descriptor theirs(ends[1]);
   command.descriptors.push_back(theirs.get());
   command.environment[protocol::kSocketVariable] = std::to_string(theirs.get());
@@ -65,14 +65,14 @@ void WorkerProcess::keep_output() {
 std::optional<std::string> WorkerProcess::next_line(double timeout_seconds) {
   const Stopwatch waited;
   for (;;) {
-    if (auto line = channel_->take_line()) {
+    if (auto line = channel_.take_line()) {
       return line;
     }
     // Asked first, so that whatever the worker sent before it ended is still read below. The
     // socket alone would not tell: a process that the case forked may hold it open.
     const bool ended = process_->status().has_value();
     std::array<pollfd, 2> sources{
-        {{closed_ ? -1 : channel_->fd(), POLLIN, 0}, {process_->output_fd(), POLLIN, 0}}};
+        {{closed_ ? -1 : channel_.fd(), POLLIN, 0}, {process_->output_fd(), POLLIN, 0}}};
     const int patience_ms = closed_ ? 1 : 100;
     ::poll(sources.data(), sources.size(), ended ? 0 : patience_ms);
     check_interrupt();
@@ -80,7 +80,7 @@ std::optional<std::string> WorkerProcess::next_line(double timeout_seconds) {
       keep_output();
     }
     if (sources[0].revents != 0) {
-      closed_ = !channel_->fill();
+      closed_ = !channel_.fill();
     } else if (ended) {
       return std::nullopt;
     } else if (waited.seconds() > timeout_seconds) {
@@ -113,7 +113,7 @@ protocol::Reply WorkerProcess::exchange(const protocol::Request& request, double
       throw Error("the executable was built with another version of driftgate; rebuild it");
     }
   }
-  channel_->send(protocol::encode(request));
+  channel_.send(protocol::encode(request));
   protocol::Reply reply = next_reply(timeout_seconds);
   if (const auto* ended = std::get_if<protocol::ChildEnded>(&reply)) {
     throw WorkerDied(ended->wait_status, stage_);

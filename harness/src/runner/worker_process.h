@@ -51,7 +51,7 @@ class WorkerProcess {
   std::optional<std::string> next_line(double timeout_seconds);
   void keep_output();
 
-  std::optional<Channel> channel_;
+  Channel channel_{Descriptor()};
   std::unique_ptr<Process> process_;
   std::string* output_;
   std::string stage_ = "start-up";
