@@ -33,27 +33,28 @@ set_target_properties(driftgate_shared PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # ---- The judge
 
-driftgate_part(stats SOURCES interval.cpp)
+driftgate_part(stats SOURCES interval.cpp paired.cpp)
 target_sources(driftgate_stats PRIVATE $<TARGET_OBJECTS:driftgate_shared>)
 driftgate_part(core USES stats
   SOURCES file.cpp json.cpp machine_class.cpp measurement.cpp metric.cpp text.cpp)
 target_link_libraries(driftgate_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
-driftgate_part(gate USES core SOURCES compare.cpp limits.cpp rules.cpp)
+driftgate_part(gate USES core SOURCES calibration.cpp compare.cpp limits.cpp rules.cpp times.cpp)
 driftgate_part(profile USES core SOURCES breakdown.cpp callgrind.cpp names.cpp symbols.cpp)
 driftgate_part(baseline USES gate profile
   SOURCES case_path.cpp folder.cpp project_file.cpp update.cpp)
 driftgate_part(runner USES baseline
-  SOURCES case_runner.cpp catalogue.cpp count_collector.cpp derived.cpp environment.cpp
-          evidence_book.cpp expectations.cpp git.cpp host.cpp interrupt.cpp launcher.cpp
-          machine_lock.cpp manifest.cpp process.cpp sampling.cpp time_collector.cpp
-          valgrind_broker.cpp valgrind_pool.cpp worker_process.cpp)
+  SOURCES attempts.cpp case_runner.cpp catalogue.cpp count_collector.cpp derived.cpp environment.cpp
+    evidence_book.cpp expectations.cpp fingerprints.cpp git.cpp host.cpp interrupt.cpp
+    kept_copies.cpp launcher.cpp machine_lock.cpp manifest.cpp noise.cpp other_build.cpp process.cpp
+    sampling.cpp time_collector.cpp turns.cpp valgrind_broker.cpp valgrind_pool.cpp
+    worker_process.cpp)
 driftgate_part(history USES db SOURCES comparison.cpp series.cpp trend.cpp)
 driftgate_part(report USES baseline history
-  SOURCES comparison.cpp ctest.cpp format.cpp outcome.cpp parts.cpp progress.cpp records.cpp
-          refresh.cpp table.cpp trend.cpp)
+  SOURCES calibration.cpp comparison.cpp ctest.cpp format.cpp outcome.cpp parts.cpp progress.cpp
+    records.cpp refresh.cpp table.cpp trend.cpp)
 driftgate_part(cli USES report runner
-  SOURCES advice.cpp compare.cpp discover.cpp doctor.cpp profile.cpp project.cpp refresh.cpp run.cpp
-          selection.cpp status.cpp suite.cpp trend.cpp)
+  SOURCES advice.cpp calibrate.cpp compare.cpp copy_keeper.cpp discover.cpp doctor.cpp profile.cpp
+    project.cpp refresh.cpp run.cpp selection.cpp status.cpp suite.cpp trend.cpp)
 target_compile_definitions(driftgate_cli PRIVATE DRIFTGATE_PRIVATE_DIR="../${private_dir}")
 
 add_executable(driftgate_judge src/cli/main.cpp)
@@ -63,7 +64,7 @@ target_compile_definitions(driftgate_judge PRIVATE DRIFTGATE_VERSION="${PROJECT_
 set_target_properties(driftgate_judge PROPERTIES
   OUTPUT_NAME driftgate EXPORT_NAME judge RUNTIME_OUTPUT_DIRECTORY "${stage}bin"
   INSTALL_RPATH "$ORIGIN/../${private_dir}")
-add_dependencies(driftgate_judge driftgate_shim)
+add_dependencies(driftgate_judge driftgate_shim driftgate_spy)
 
 # ---- The workers
 
@@ -77,11 +78,11 @@ target_compile_features(driftgate_headers INTERFACE cxx_std_17)
 set_target_properties(driftgate_headers PROPERTIES EXPORT_NAME headers)
 
 set(sources
-  case_run.cpp cpu_caches.cpp description.cpp execute.cpp options.cpp pmu.cpp probes.cpp ranges.cpp
-  registry.cpp sampler.cpp serve.cpp time_pass.cpp
-  count/callgrind_counter.cpp count/code_map.cpp count/count_pass.cpp count/rehearsal.cpp
-  count/stepped_counter.cpp count/stepper.cpp count/tally.cpp count/thread_watch.cpp
-  gpu/hardware_counters.cpp gpu/replay.cpp gpu/tracing.cpp)
+  case_run.cpp cpu_caches.cpp description.cpp execute.cpp load.cpp options.cpp pmu.cpp probes.cpp
+  ranges.cpp registry.cpp sampler.cpp serve.cpp time_pass.cpp count/callgrind_counter.cpp
+  count/code_map.cpp count/count_pass.cpp count/rehearsal.cpp count/stepped_counter.cpp
+  count/stepper.cpp count/tally.cpp count/thread_watch.cpp gpu/hardware_counters.cpp gpu/replay.cpp
+  gpu/tracing.cpp)
 list(TRANSFORM sources PREPEND src/worker/)
 add_library(driftgate_worker STATIC $<TARGET_OBJECTS:driftgate_shared> ${sources})
 add_library(driftgate::worker ALIAS driftgate_worker)
@@ -102,6 +103,13 @@ target_compile_options(driftgate_shim PRIVATE
   -O2 -fno-builtin -fno-exceptions -fno-lto -fno-sanitize=all -U_FORTIFY_SOURCE)
 target_link_options(driftgate_shim PRIVATE LINKER:-Bsymbolic,-z,now,--as-needed)
 set_target_properties(driftgate_shim PROPERTIES
+  CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${stage}${private_dir}")
+
+add_library(driftgate_spy MODULE src/worker/spy.cpp)
+target_compile_options(driftgate_spy PRIVATE -O2 -fno-lto -fno-sanitize=all)
+target_link_options(driftgate_spy PRIVATE LINKER:--as-needed)
+target_link_libraries(driftgate_spy PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(driftgate_spy PROPERTIES
   CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${stage}${private_dir}")
 
 add_executable(driftgate_selftest src/worker/selftest.cpp)

@@ -78,6 +78,7 @@ void Folder::save(const std::string& machine, const Baseline& baseline) const {
   Json out{{"format", kFormat}, {"case", baseline.case_name}, {"toolchain", baseline.toolchain}};
   for (auto [name, measurement] : baseline.metrics) {
     measurement.breakdowns.erase(kByFunctionInclusive);
+    measurement.ratios.clear();
     for (auto& [by, breakdown] : measurement.breakdowns) {
       breakdown = profile::largest_parts(breakdown, kStoredParts);
     }

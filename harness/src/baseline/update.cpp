@@ -10,11 +10,13 @@ Action Update::action_for(const MetricOutcome& metric, const Toolchain& toolchai
   }
   const Action change = metric.now ? Action::Replaced : Action::Removed;
   const bool foreign = metric.baseline_toolchain != toolchain;
-  if (foreign && replace_toolchain_) {
+  if (foreign && options_.replace_toolchain) {
     return change;
   }
   const Limit threshold = metric.threshold.value_or(Limit{});
-  if (metric.now && !gate::has_moved(*metric.baseline, *metric.now, {threshold, threshold})) {
+  const bool forced = options_.rewrite && metric.baseline->kind == MetricKind::Time;
+  if (metric.now && !forced &&
+      !gate::has_moved(*metric.baseline, *metric.now, {threshold, threshold})) {
     return Action::Unchanged;
   }
   return foreign ? Action::Refused : change;
@@ -46,7 +48,7 @@ std::size_t Update::write() const {
     Baseline file = edit.file;
     if (auto stored = folder_.load(key.first, key.second)) {
       file.metrics.merge(stored->metrics);  // Keeps the metrics that this refresh left alone.
-      if (!replace_toolchain_) {
+      if (!options_.replace_toolchain) {
         file.toolchain = stored->toolchain;
       }
     }

@@ -28,8 +28,12 @@ struct Change {
 /// is interrupted while it measures changes nothing.
 class Update {
  public:
-  Update(Folder folder, bool replace_toolchain)
-      : folder_(std::move(folder)), replace_toolchain_(replace_toolchain) {}
+  struct Options {
+    bool replace_toolchain = false;
+    bool rewrite = false;  ///< Times are replaced even if they have not moved.
+  };
+
+  Update(Folder folder, Options options) : folder_(std::move(folder)), options_(options) {}
 
   /// Takes the measurements of `outcome` that are new or have moved.
   void adopt(const CaseOutcome& outcome);
@@ -48,7 +52,7 @@ class Update {
   Action action_for(const MetricOutcome& metric, const Toolchain& toolchain) const;
 
   Folder folder_;
-  bool replace_toolchain_;
+  Options options_;
   std::vector<Change> changes_;
   std::map<std::pair<std::string, std::string>, Edit> pending_;  ///< By machine and case.
 };

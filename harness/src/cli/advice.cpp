@@ -73,11 +73,18 @@ std::string advice(const CaseOutcome& outcome, const Project& project) {
     const bool foreign = std::ranges::any_of(outcome.metrics, [&](const MetricOutcome& metric) {
       return metric.baseline && metric.baseline_toolchain != outcome.toolchain;
     });
-    return fmt::format("\n{}:\n  {}{}{}\n", lead(outcome.verdict), refresh_command(project), test,
-                       foreign ? " --replace-toolchain" : "");
+    // A pair sees changes that a refresh, by its stored numbers, would leave alone.
+    const bool paired = std::ranges::any_of(outcome.metrics, [](const MetricOutcome& metric) {
+      return metric.reference && metric.acceptable;
+    });
+
+    return fmt::format("\n{}:\n  {}{}{}{}\n", lead(outcome.verdict), refresh_command(project), test,
+                       foreign ? " --replace-toolchain" : "", paired ? " --rewrite" : "");
   }
   if (outcome.verdict == Verdict::Error || outcome.verdict == Verdict::Regressed) {
-    return fmt::format("\nTo run it again:\n  {}{}\n", command("run", project), test);
+    const auto& against = project.settings.against;
+    return fmt::format("\nTo run it again:\n  {}{}{}\n", command("run", project), test,
+                       against.empty() ? "" : flag("against", against.string()));
   }
   return "";
 }

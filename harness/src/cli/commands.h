@@ -23,10 +23,15 @@ int run(const CommonOptions& common, const RunOptions& options);
 /// Writes the CTest script of each executable in the build.
 int discover(const CommonOptions& common);
 
+/// Runs when an executable is linked, and never fails the build.
+int note_baselines(const CommonOptions& common);
+
 struct RefreshOptions {
   Selection selection;
   bool replace_toolchain = false;
   bool new_machine = false;
+  bool rewrite = false;
+  bool allow_busy = false;
 };
 int refresh(const CommonOptions& common, const RefreshOptions& options);
 
@@ -50,6 +55,12 @@ struct ProfileOptions {
   std::string output = "callgrind.out";
 };
 int profile(const CommonOptions& common, const ProfileOptions& options);
+
+struct CalibrateOptions {
+  Selection selection;
+  std::size_t processes = 40;
+};
+int calibrate(const CommonOptions& common, const CalibrateOptions& options);
 
 int doctor(const CommonOptions& common);
 

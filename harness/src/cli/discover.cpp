@@ -5,6 +5,7 @@
 #include "core/file.h"
 #include "report/ctest.h"
 #include "runner/catalogue.h"
+#include "runner/other_build.h"
 
 namespace driftgate::cli {
 namespace {
@@ -64,6 +65,15 @@ int discover(const CommonOptions& common) {
   }
   // A failure may lie outside the build, such as a missing library, so it is tried again.
   write_file(stamp_file, complete ? inputs : "");
+  return 0;
+}
+
+int note_baselines(const CommonOptions& common) {
+  try {
+    runner::note_baselines(open_project(common).settings);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "driftgate: warning: {}\n", error.what());
+  }
   return 0;
 }
 

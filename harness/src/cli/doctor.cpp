@@ -12,6 +12,7 @@
 #include "runner/collector.h"
 #include "runner/expectations.h"
 #include "runner/host.h"
+#include "runner/noise.h"
 
 namespace driftgate::cli {
 
@@ -39,6 +40,10 @@ class Checkup {
     }
   }
 
+  void warn(std::string name, std::string remedy) {
+    records_.rows.push_back({std::move(name), "noisy", std::move(remedy)});
+  }
+
   const report::Records& records() const { return records_; }
   bool healthy() const { return healthy_; }
 
@@ -54,9 +59,9 @@ Measurement try_metric(runner::Launcher& launcher, const std::string& case_name,
     throw Absent("nothing is measured in " + spec.unmeasurable);
   }
   runner::EvidenceBook book;
-  const auto make =
-      metric_named(name).in_timing_process ? runner::time_collector : runner::count_collector;
-  make(launcher, spec, book)->sample({name});
+  (metric_named(name).in_timing_process ? runner::time_collector(launcher, spec, book, {})
+                                        : runner::count_collector(launcher, spec, book))
+      ->sample({name});
   const gate::Evidence& evidence = book[name];
   if (!evidence.unavailable.empty()) {
     throw Absent(evidence.unavailable);
@@ -185,6 +190,9 @@ int doctor(const CommonOptions& common) {
                        report::counted(static_cast<std::size_t>(runner::available_cores()), "core"),
                        host.instruction_set);
   });
+  for (auto& [name, remedy] : runner::noise_sources("/", runner::available_cores())) {
+    checkup.warn(std::move(name), std::move(remedy));
+  }
   check_metrics(checkup, settings);
   checkup.check("gpu", describe_gpus);
   for (const runner::Listed& listed : runner::list_cases(project.manifest, settings, lock)) {

@@ -4,7 +4,10 @@
 #include <csignal>
 
 #include "cli/commands.h"
+#include "cli/project.h"
 #include "core/error.h"
+#include "gate/calibration.h"
+#include "runner/attempts.h"
 #include "runner/interrupt.h"
 #include "runner/valgrind_broker.h"
 
@@ -20,6 +23,7 @@ struct Invocation {
   history::TrendQuery trend;
   CompareOptions compare;
   ProfileOptions profile;
+  CalibrateOptions calibrate;
   int ctest = 0;
   int socket = -1;
   std::function<int()> action;
@@ -75,6 +79,9 @@ void add_baseline_commands(CLI::App& app, Invocation& call) {
                       "Replace baselines that another compiler, libtorch or driver made");
   refreshing.add_flag("--new-machine", call.refresh.new_machine,
                       "Record only for classes of machine that have no baselines at all");
+  refreshing.add_flag("--rewrite", call.refresh.rewrite, "Store times even if they have not moved");
+  refreshing.add_flag("--allow-busy", call.refresh.allow_busy,
+                      "Store times even if other programs keep the machine busy");
   refreshing.footer("Example: driftgate baseline refresh --build build -R '^linalg/'");
 
   CLI::App& auditing = add_command(baseline, "status", "List missing, stale and orphaned baselines",
@@ -107,13 +114,28 @@ void add_analysis_commands(CLI::App& app, Invocation& call) {
   profiling.add_option("-o,--output", call.profile.output,
                        "Callgrind's file (default: callgrind.out)");
   profiling.footer("Example: driftgate profile pointwise/add -- perf record -g");
+
+  CLI::App& calibrating =
+      add_command(app, "calibrate", "Find how small a slowdown this machine can see", call,
+                  [&] { return calibrate(call.common, call.calibrate); });
+  add_gate_settings(calibrating, call.common);
+  add_selection(calibrating, call.calibrate.selection);
+  calibrating
+      .add_option("--processes", call.calibrate.processes,
+                  "Pairs to run for each test (default: 40)")
+      ->check(CLI::Range(gate::kCalibrationProcesses, std::size_t{10'000}));
+  calibrating.footer("Example: driftgate calibrate -R '^linalg/'");
 }
 
 /// These are not in the help.
 void add_commands_for_ctest(CLI::App& app, Invocation& call) {
   add_command(app, "discover", "", call, [&] { return discover(call.common); }).group("");
-  add_command(app, "finish", "", call, [] {
+  add_command(app, "note-baselines", "", call, [&] {
+    return note_baselines(call.common);
+  }).group("");
+  add_command(app, "finish", "", call, [&] {
     runner::stop_broker(::getppid());
+    runner::forget_attempts(find_build(call.common).value_or("."), ::getppid());
     return 0;
   }).group("");
   CLI::App& broker = add_command(app, "broker", "", call, [&] {
@@ -130,6 +152,8 @@ void add_commands(CLI::App& app, Invocation& call) {
                                   [&] { return run(call.common, call.run); });
   add_gate_settings(running, call.common);
   add_selection(running, call.run.selection);
+  running.add_option("--against", call.common.against,
+                     "Another build folder to time against, in pairs (DRIFTGATE_AGAINST)");
   running.add_option("--worker", call.run.worker, "Only this executable's tests");
   running.add_flag("--list", call.run.list, "Print the tests' names, and run nothing");
   running.add_flag("--ctest", call.run.ctest)->needs("--worker")->needs("--case")->group("");

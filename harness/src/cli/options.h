@@ -11,6 +11,7 @@ struct CommonOptions {
   std::string config;
   std::string baselines;
   std::string db;
+  std::string against;
   std::string metrics;
   std::string require;
   std::string profile;

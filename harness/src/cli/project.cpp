@@ -80,6 +80,10 @@ double checked_timeout(const std::string& text) {
 
 Project with_tools(runner::Manifest manifest, const CommonOptions& options) {
   runner::Settings settings;
+  settings.source = std::filesystem::weakly_canonical(manifest.source);
+  settings.build = manifest.build;
+  settings.config = manifest.config;
+  settings.spy = private_file("libdriftgate_spy.so");
   settings.lock_folder =
       path_setting(options.lock_dir, "DRIFTGATE_LOCK_DIR", manifest.source, "/tmp");
   settings.shim = private_file("libdriftgate_shim.so");
@@ -94,6 +98,9 @@ Project with_gate_settings(Project project, const CommonOptions& options) {
   settings.baselines =
       path_setting(options.baselines, "DRIFTGATE_BASELINES", manifest.source, kUsualBaselines);
   settings.database = path_setting(options.db, "DRIFTGATE_DB", manifest.source, kUsualDatabase);
+  if (!setting(options.against, "DRIFTGATE_AGAINST").empty()) {
+    settings.against = path_setting(options.against, "DRIFTGATE_AGAINST", manifest.source, "");
+  }
   settings.metrics =
       selection_in("DRIFTGATE_METRICS", setting(options.metrics, "DRIFTGATE_METRICS"));
   read_requirements(setting(options.require, "DRIFTGATE_REQUIRE"), settings);

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "cli/copy_keeper.h"
 #include "cli/exit_status.h"
 #include "cli/selection.h"
 #include "cli/suite.h"
 #include "report/progress.h"
 #include "runner/interrupt.h"
+#include "runner/other_build.h"
 
 namespace driftgate::cli {
 namespace {
@@ -24,29 +26,30 @@ bool starts_gating_time(const baseline::Update& update, const std::vector<std::s
 }  // namespace
 
 int refresh(const CommonOptions& common, const RefreshOptions& options) {
-  const Project project = open_project(common);
+  Project project = open_project(common);
+  project.settings.allow_busy = options.allow_busy;
   runner::MachineLock lock(project.settings.lock_folder);
   const auto tests =
       select(runner::list_cases(project.manifest, project.settings, lock), options.selection);
   const baseline::Folder folder(project.settings.baselines);
   const auto machines = folder.machines();
 
-  baseline::Update update(folder, options.replace_toolchain);
+  baseline::Update update(
+      folder, {.replace_toolchain = options.replace_toolchain, .rewrite = options.rewrite});
+  CopyKeeper copies(project.settings);
   std::vector<CaseOutcome> unrecorded;
   int status = 0;
   {
-    std::size_t total = 0;
-    for (const runner::Listed& listed : tests) {
-      total += listed.cases.size();
-    }
-    report::Progress progress(total);
-    const auto finished = [&](CaseOutcome outcome) {
+    report::Progress progress(count_tests(tests));
+    const auto finished = [&](const runner::Target& target, const CaseSpec& spec,
+                              CaseOutcome outcome) {
       const bool disturbed = outcome.verdict == Verdict::Inconclusive;
       status = combined_status(status, disturbed
                                            ? kFailedStatus
                                            : exit_status(outcome.verdict, outcome.required, false));
       if (outcome.verdict == Verdict::Recorded) {
         update.adopt(outcome);
+        copies.keep(target, spec, outcome);
       } else {
         unrecorded.push_back(std::move(outcome));
       }
@@ -60,6 +63,8 @@ int refresh(const CommonOptions& common, const RefreshOptions& options) {
   lock.hold(runner::MachineLock::Mode::Alone);
   const report::RefreshReport report{update.changes(), unrecorded, update.write(),
                                      project.settings.baselines};
+  copies.finish(update.changes());
+  runner::note_baselines(project.settings);
   lock.hold(runner::MachineLock::Mode::Free);
 
   fmt::print("{}", common.json ? report::refresh_json(report) : report::refresh_text(report));

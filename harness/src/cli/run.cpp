@@ -65,7 +65,8 @@ int run(const CommonOptions& common, const RunOptions& options) {
   int status = report::kSkipStatus;
   std::vector<CaseOutcome> for_json;
   std::string_view separator;
-  const auto finished = [&](CaseOutcome outcome) {
+  const auto finished = [&](const runner::Target& /*target*/, const CaseSpec& /*spec*/,
+                            CaseOutcome outcome) {
     status = combined_status(status,
                              exit_status(outcome.verdict, outcome.required, project.settings.ci));
     if (common.json) {

@@ -73,4 +73,12 @@ std::vector<runner::Listed> select(std::vector<runner::Listed> listed, const Sel
   return listed;
 }
 
+std::size_t count_tests(const std::vector<runner::Listed>& listed) {
+  std::size_t total = 0;
+  for (const runner::Listed& one : listed) {
+    total += one.cases.size();
+  }
+  return total;
+}
+
 }  // namespace driftgate::cli

@@ -11,4 +11,6 @@ namespace driftgate::cli {
 /// unknown, or if nothing is left: a command that silently did nothing would look like success.
 std::vector<runner::Listed> select(std::vector<runner::Listed> listed, const Selection& selection);
 
+std::size_t count_tests(const std::vector<runner::Listed>& listed);
+
 }  // namespace driftgate::cli

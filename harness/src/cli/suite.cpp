@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "db/store.h"
+#include "runner/attempts.h"
 #include "runner/git.h"
 
 namespace driftgate::cli {
@@ -50,12 +51,15 @@ void run_suite(const Project& project, std::span<const runner::Listed> tests,
         outcome.case_name = spec.name;
         outcome.reason = spec.problem;
       }
+      if (const int ctest = project.settings.ctest; ctest != 0) {
+        runner::uphold_regression(project.settings.build, ctest, outcome);
+      }
       const bool left_alone =
           purpose != runner::Purpose::Gate && outcome.verdict == Verdict::Skipped;
       if (outcome.measurable && !left_alone) {
         recorder.store(outcome);
       }
-      observer.finished(std::move(outcome));
+      observer.finished(*listed.target, spec, std::move(outcome));
     }
   }
 }

@@ -11,7 +11,7 @@ namespace driftgate::cli {
 
 struct SuiteObserver {
   std::function<void(const CaseSpec&)> starting = [](const CaseSpec& /*spec*/) {};
-  std::function<void(CaseOutcome)> finished;
+  std::function<void(const runner::Target&, const CaseSpec&, CaseOutcome)> finished;
 };
 
 /// Runs the tests one after another, and stores each run in the history. The gate never depends on

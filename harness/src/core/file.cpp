@@ -76,6 +76,11 @@ std::string file_stamp(const std::filesystem::path& file) {
                      status.st_ctim.tv_nsec);
 }
 
+bool is_within(const fs::path& file, const fs::path& folder) {
+  const fs::path rest = file.lexically_relative(folder);
+  return !rest.empty() && *rest.begin() != "..";
+}
+
 fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 TemporaryFolder::TemporaryFolder() {

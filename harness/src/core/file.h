@@ -16,6 +16,9 @@ void write_file(const std::filesystem::path& file, std::string_view content);
 /// Changes whenever `file` is replaced or written. Empty if there is no such file.
 std::string file_stamp(const std::filesystem::path& file);
 
+/// By their spelling alone.
+bool is_within(const std::filesystem::path& file, const std::filesystem::path& folder);
+
 std::filesystem::path own_executable();
 
 /// A new, private folder that is removed with its content.

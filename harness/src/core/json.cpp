@@ -134,6 +134,9 @@ Json measurement_to_json(const Measurement& measurement) {
   for (const auto& [name, samples] : measurement.probes) {
     out["probes"][name] = json_numbers(samples);
   }
+  if (!measurement.ratios.empty()) {
+    out["ratios"] = json_numbers(measurement.ratios);
+  }
   for (const auto& [by, breakdown] : measurement.breakdowns) {
     Json& parts = out["breakdowns"][by] = Json::object();
     for (const auto& [name, value] : breakdown) {
@@ -147,10 +150,10 @@ Json measurement_to_json(const Measurement& measurement) {
 }
 
 Measurement measurement_from_json(const std::string& metric, const Json& in) {
-  allow_keys(
-      in,
-      {"unit", "better", "kind", "method", "samples", "calls", "probes", "breakdowns", "remark"},
-      metric);
+  allow_keys(in,
+             {"unit", "better", "kind", "method", "samples", "calls", "probes", "ratios",
+              "breakdowns", "remark"},
+             metric);
   Measurement out;
   out.metric = metric;
   out.unit = in.at("unit").get<std::string>();
@@ -165,6 +168,9 @@ Measurement measurement_from_json(const std::string& metric, const Json& in) {
   const Json probes = in.value("probes", Json::object());
   for (const auto& probe : probes.items()) {
     out.probes[probe.key()] = figures_from(probe.value(), "the probe " + probe.key());
+  }
+  if (in.contains("ratios")) {
+    out.ratios = figures_from(in["ratios"], "the ratios of " + metric);
   }
   out.breakdowns = in.value("breakdowns", out.breakdowns);
   out.remark = in.value("remark", "");

@@ -35,6 +35,8 @@ struct Measurement {
   std::vector<double> samples;
   /// Times of fixed workloads in the same processes, which tell a slow machine from slow code.
   std::map<std::string, std::vector<double>> probes;
+  /// Paired times: for each sample, how many times as long it took as the other build beside it.
+  std::vector<double> ratios;
   std::map<std::string, Breakdown> breakdowns;
   std::string remark;  ///< Why it was not measured in the usual way.
 

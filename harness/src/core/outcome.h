@@ -30,7 +30,10 @@ struct MetricOutcome {
   Toolchain baseline_toolchain;
   std::optional<Limit> threshold;
   std::optional<double> visible;  ///< Times: the smallest slowdown this check could have confirmed.
+  /// Paired times: the other build's figure, which stands in for the baseline's.
+  std::optional<double> reference;
   std::string note;
+  bool settled = true;      ///< Otherwise another process may change the verdict.
   bool acceptable = false;  ///< A refresh would settle this verdict.
 };
 

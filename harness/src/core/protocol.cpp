@@ -25,25 +25,27 @@ void from_json(const json& /*in*/, List& /*message*/) {}
 // NOLINTEND(misc-use-internal-linkage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Describe, case_name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunPass, case_name, kind, metrics, fork, explain, eager,
-                                   layout_seed, method, calls, trap_budget)
+                                   layout_seed, takes_turns, planted, method, calls, trap_budget)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Go, cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, version)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Turn, phase, cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, stage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, spec, config, flavour, toolchain, gpu_model, gpu_id,
-                                   counters, device_absent)
+                                   counters, device_absent, libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, addresses, counts, called)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, metric, value, status, method, calls, note, probes,
-                                   better, breakdowns, sites, charged)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, details, pid)
+                                   turns, load, better, breakdowns, sites, charged)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, details, libraries, pid)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChildEnded, wait_status)
 
 namespace {
 
 // In the order of the variants' alternatives.
-constexpr std::array kRequestTypes{"list", "describe", "pass"};
-constexpr std::array kReplyTypes{"hello",  "progress", "listing",    "description",
-                                 "result", "failure",  "child-ended"};
+constexpr std::array kRequestTypes{"list", "describe", "pass", "go"};
+constexpr std::array kReplyTypes{"hello",  "progress", "listing",     "description",
+                                 "result", "failure",  "child-ended", "turn"};
 
 template <class Variant>
 using TypeNames = std::array<const char*, std::variant_size_v<Variant>>;

@@ -21,6 +21,9 @@ inline constexpr const char* kSocketVariable = "DRIFTGATE_WORKER_SOCKET";
 /// Names a test. A worker started with it runs that body for a while, for a profiler to watch.
 inline constexpr const char* kProfileVariable = "DRIFTGATE_WORKER_PROFILE";
 
+/// Names the file in which the preloaded spy lists the files that a worker opens.
+inline constexpr const char* kOpenedVariable = "DRIFTGATE_WORKER_OPENED";
+
 // ---- Requests. A worker runs one pass and then exits, unless the pass is forked.
 
 struct List {};
@@ -40,12 +43,19 @@ struct RunPass {
   bool explain = false;           ///< Also gather breakdowns, kernels and ranges.
   bool eager = false;             ///< Time: do not capture a graph.
   std::uint32_t layout_seed = 0;  ///< Time: picks the heap and stack offsets.
+  bool takes_turns = false;       ///< Time: send a Turn every few milliseconds, and wait for a Go.
+  double planted = 0;             ///< Time: make the body slower by this fraction.
   CountMethod method = CountMethod::None;
   int calls = 0;                  ///< Count: the calls to average over. 0: the worker chooses.
   std::uint64_t trap_budget = 0;  ///< Count: stepping gives up after this many traps.
 };
 
-using Request = std::variant<List, Describe, RunPass>;
+/// Answers a Turn.
+struct Go {
+  int cpu = -1;  ///< The core to go on with.
+};
+
+using Request = std::variant<List, Describe, RunPass, Go>;
 
 // ---- Replies.
 
@@ -58,6 +68,15 @@ struct Progress {
   std::string stage;
 };
 
+/// Two workers that take turns go through these together.
+enum class Phase : std::uint8_t { Ready, WarmUp, Time, GpuWarmUp, GpuTime };
+
+/// The worker waits for its next turn.
+struct Turn {
+  Phase phase = Phase::Ready;  ///< What that turn will be for.
+  int cpu = -1;                ///< The core that it is on.
+};
+
 struct Listing {
   std::vector<CaseSpec> cases;
 };
@@ -67,10 +86,11 @@ struct Description {
   std::string config;   ///< CMake's build type
   std::string flavour;  ///< "cpu", "cuda" or "notorch"
   std::map<std::string, std::string> toolchain;
-  std::string gpu_model;              ///< Empty unless the case runs on a GPU that is present.
-  std::string gpu_id;                 ///< Tells two GPUs of one model apart.
-  std::vector<std::string> counters;  ///< The metrics of the triggers that are loaded.
-  std::string device_absent;          ///< Why the case's device cannot be used.
+  std::string gpu_model;               ///< Empty unless the case runs on a GPU that is present.
+  std::string gpu_id;                  ///< Tells two GPUs of one model apart.
+  std::vector<std::string> counters;   ///< The metrics of the triggers that are loaded.
+  std::string device_absent;           ///< Why the case's device cannot be used.
+  std::vector<std::string> libraries;  ///< In the order of loading.
 };
 
 /// Instructions executed in one file, by address in that file, summed over the counted calls.
@@ -101,6 +121,8 @@ struct Reading {
   int calls = 0;
   std::string note;
   std::map<std::string, double> probes;
+  std::vector<double> turns;  ///< Times: the figure of each turn, in order.
+  double load = 0;            ///< Times: the share of the cores that other programs used meanwhile.
   Better better = Better::Lower;
   std::map<std::string, std::map<std::string, double>> breakdowns;
   std::vector<Sites> sites;
@@ -111,6 +133,7 @@ struct PassResult {
   std::vector<Reading> readings;
   std::map<std::string, double> work;  ///< "bytes", "items" or "flops" for each call
   Details details;
+  std::vector<std::string> libraries;  ///< With those that the case loaded.
   int pid = 0;
 };
 
@@ -124,7 +147,8 @@ struct ChildEnded {
   int wait_status = 0;
 };
 
-using Reply = std::variant<Hello, Progress, Listing, Description, PassResult, Failure, ChildEnded>;
+using Reply =
+    std::variant<Hello, Progress, Listing, Description, PassResult, Failure, ChildEnded, Turn>;
 
 /// One line, with its newline.
 std::string encode(const Request& request);

@@ -5,25 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stats/interval.h"
+#include "gate/times.h"
 
 namespace driftgate::gate {
 namespace {
 
 constexpr std::size_t kExactProcesses = 3;
-constexpr std::size_t kNoisyProcesses = 8;
-constexpr std::size_t kMaxProcesses = 16;
-
-/// The chance, at each look, that noise alone carries the interval past the threshold.
-constexpr double kTail = 0.001;
-/// A pass before the sample is complete must clear the threshold by this many standard errors.
-constexpr double kEarlyPassErrors = 1.28;
-/// Code can feel a disturbance more than the probes do, so their change counts this many times.
-constexpr double kProbeWeight = 2;
-/// A comparison that could miss a slowdown of this size is too noisy to be called a pass.
-constexpr double kBlindest = 0.5;
-/// About a cycle, which the alignment of the timing loop can add or remove.
-constexpr double kResolutionNs = 0.3;
+constexpr std::size_t kNoisyProcesses = kLooks.front();
 
 /// The range of a count's baseline, widened by its own width if it did not repeat.
 struct Band {
@@ -47,17 +35,6 @@ struct Band {
   }
 };
 
-/// The verdict on a change that is known to lie between `least` and `most`. Positive is worse.
-std::optional<Verdict> beyond_limits(double least, double most, double threshold, double stale) {
-  if (least > threshold) {
-    return Verdict::Regressed;
-  }
-  if (most < -threshold) {
-    return most < -stale ? Verdict::Stale : Verdict::Improved;
-  }
-  return std::nullopt;
-}
-
 Comparison compare_counts(const Measurement& baseline, const Measurement& now,
                           const Limits& limits) {
   const Band band(baseline);
@@ -80,81 +57,39 @@ Comparison compare_counts(const Measurement& baseline, const Measurement& now,
   return out;
 }
 
-/// How much slower, and how much faster, any probe is than it was. Fractions, never negative.
-struct MachineDrift {
-  double slower = 0;
-  double faster = 0;
-
-  MachineDrift(const Measurement& baseline, const Measurement& now) {
-    for (const auto& [name, samples] : now.probes) {
-      if (const auto then = baseline.probes.find(name); then != baseline.probes.end()) {
-        const double ratio = stats::trimmed(samples).mean / stats::trimmed(then->second).mean;
-        slower = std::max(slower, ratio - 1);
-        faster = std::max(faster, 1 - ratio);
-      }
-    }
-  }
-};
-
-Comparison compare_times(const Measurement& baseline, const Measurement& now,
-                         const Limits& limits) {
-  const stats::Trimmed then = stats::trimmed(baseline.samples);
-  const stats::Trimmed current = stats::trimmed(now.samples);
-  const double threshold = std::max(limits.threshold.around(then.mean), kResolutionNs);
-  const MachineDrift drift(baseline, now);
-  const double slower = kProbeWeight * drift.slower * then.mean;
-  const double faster = kProbeWeight * drift.faster * then.mean;
-  const auto fraction = [&](double amount) { return amount / std::max(then.mean, kResolutionNs); };
-
-  Comparison out;
-  if (!is_complete(now)) {
-    const double change = stats::median(now.samples) - then.mean;
-    const double error = then.deviation / std::sqrt(static_cast<double>(now.samples.size()));
-    if (change >= -threshold && change + (kEarlyPassErrors * error) <= threshold) {
-      out.verdict = Verdict::Pass;
-    }
-    out.visible = fraction(threshold + stats::margin_of_difference(then, then, kTail) + slower);
-    return out;
-  }
-
-  const double change = current.mean - then.mean;
-  const double margin = stats::margin_of_difference(then, current, kTail);
-  out.visible = fraction(threshold + margin + slower);
-  if (const auto verdict = beyond_limits(change - margin - slower, change + margin + faster,
-                                         threshold, limits.stale.around(then.mean))) {
-    out.verdict = *verdict;
-  } else if (change + margin <= threshold ||
-             (change <= threshold && fraction(margin) <= kBlindest)) {
-    out.verdict = Verdict::Pass;
-  } else if (slower > margin) {
-    out.note = fmt::format("the machine itself is {:.0f}% slower than it was for the baseline",
-                           100 * drift.slower);
-  } else {
-    out.note = fmt::format("too noisy to tell: {:+.1f}% give or take {:.1f}%, after {} processes",
-                           100 * fraction(change), 100 * fraction(margin), now.samples.size());
-  }
-  return out;
-}
-
 }  // namespace
+
+std::optional<Verdict> beyond_limits(double least, double most, double threshold, double stale) {
+  if (least > threshold) {
+    return Verdict::Regressed;
+  }
+  if (most < -threshold) {
+    return most < -stale ? Verdict::Stale : Verdict::Improved;
+  }
+  return std::nullopt;
+}
 
 bool is_complete(const Measurement& measurement) {
   return measurement.samples.size() >= (measurement.exact() ? kExactProcesses : kNoisyProcesses);
 }
 
-bool may_grow(const Measurement& measurement) {
-  return measurement.kind == MetricKind::Time ? measurement.samples.size() < kMaxProcesses
-                                              : !is_complete(measurement);
+bool is_look(const Measurement& measurement) {
+  return measurement.kind == MetricKind::Time
+             ? std::ranges::count(kLooks, measurement.samples.size()) != 0
+             : is_complete(measurement);
 }
 
 Comparison compare(const Measurement& baseline, const Measurement& now, const Limits& limits) {
-  Comparison out = now.kind == MetricKind::Time ? compare_times(baseline, now, limits)
+  Comparison out = now.kind == MetricKind::Time ? compare_stored(baseline, now, limits)
                                                 : compare_counts(baseline, now, limits);
   if (metric_named(now.metric).zero_means_idle && now.exact() && now.value() == 0) {
     out.note = "the body does no work; the compiler may have optimised it away";
     if (baseline.value() > 0) {
       out.verdict = is_complete(now) ? Verdict::Stale : Verdict::Inconclusive;
     }
+  }
+  if (now.kind == MetricKind::Count) {
+    out.settled = out.verdict != Verdict::Inconclusive || is_complete(now);
   }
   return out;
 }

@@ -10,17 +10,22 @@
 namespace driftgate::gate {
 
 struct Comparison {
-  Verdict verdict = Verdict::Inconclusive;  ///< Inconclusive: more processes may settle it.
-  std::optional<double> visible;  ///< Times: the smallest slowdown that this could have confirmed.
-  std::string note;
+  Verdict verdict = Verdict::Inconclusive;
+  bool settled = true;  ///< Otherwise another process is worth starting.
+  std::optional<double> visible =
+      {};  ///< Times: the smallest slowdown that this could have confirmed.
+  std::string note = {};
 };
 
 /// Whether `measurement` has the processes to become a baseline. No verdict but a pass is given
 /// on fewer.
 bool is_complete(const Measurement& measurement);
 
-/// Whether another process is worth starting for a comparison that is still inconclusive.
-bool may_grow(const Measurement& measurement);
+/// Whether a verdict other than a pass may be given on exactly this many processes.
+bool is_look(const Measurement& measurement);
+
+/// The verdict on a change that is known to lie between `least` and `most`. Positive is worse.
+std::optional<Verdict> beyond_limits(double least, double most, double threshold, double stale);
 
 /// The verdict on the samples so far. Both sides must come from the same method.
 Comparison compare(const Measurement& baseline, const Measurement& now, const Limits& limits);

@@ -1,13 +1,20 @@
 #include "gate/rules.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "gate/compare.h"
+#include "gate/times.h"
 
 namespace driftgate::gate {
 namespace {
+
+std::string joined(std::vector<std::string> notes) {
+  std::erase(notes, "");
+  return fmt::to_string(fmt::join(notes, "; "));
+}
 
 MetricOutcome outcome_of(const Expectation& expected, const Evidence& evidence, Verdict verdict,
                          std::string note) {
@@ -22,8 +29,7 @@ MetricOutcome outcome_of(const Expectation& expected, const Evidence& evidence, 
   if (expected.metric->gated()) {
     out.threshold = expected.limits.threshold;
   }
-  const std::string remark = out.now ? out.now->remark : "";
-  out.note = remark + (remark.empty() || note.empty() ? "" : "; ") + std::move(note);
+  out.note = joined({out.now ? out.now->remark : "", evidence.unpaired, std::move(note)});
   out.acceptable = invites_refresh(verdict);
   return out;
 }
@@ -60,6 +66,53 @@ std::string unexpected(const Expectation& expected, const Measurement& now) {
              : "";
 }
 
+MetricOutcome outcome_of(const Expectation& expected, const Evidence& evidence,
+                         Comparison comparison) {
+  MetricOutcome out =
+      outcome_of(expected, evidence, comparison.verdict, std::move(comparison.note));
+  out.visible = comparison.visible;
+  out.settled = comparison.settled;
+  return out;
+}
+
+/// The pair decides. The baseline is a backstop for what both builds share, and it decides instead
+/// if it is newer than the other build.
+MetricOutcome against_partner(const Expectation& expected, const Evidence& evidence,
+                              const Measurement& now) {
+  const Pairing& pairing = expected.pairing;
+  Comparison paired = compare_paired(now, expected.limits);
+  const auto& baseline = expected.baseline;
+  const bool has_baseline = baseline && baseline->method == now.method;
+  Comparison stored = has_baseline ? compare(*baseline, now, expected.limits)
+                                   : Comparison{.verdict = Verdict::NotGated};
+  const std::string with = "paired with " + pairing.with;
+  if (!pairing.accepted.empty() && paired.settled && paired.verdict != Verdict::Pass) {
+    stored.note = joined(
+        {fmt::format("{:+.1f}% when {}, but {}", 100 * (ratio_of(now) - 1), with, pairing.accepted),
+         stored.note});
+    return outcome_of(expected, evidence, stored);
+  }
+  if (has_baseline && paired.settled && paired.verdict != Verdict::Regressed) {
+    const Comparison backstop = compare_as_backstop(*baseline, now, expected.limits);
+    if (backstop.verdict == Verdict::Regressed) {
+      stored = backstop;
+      stored.note = fmt::format("{} is slower too, so the cause lies in something that both use",
+                                pairing.with);
+      return outcome_of(expected, evidence, stored);
+    }
+    paired.settled = backstop.settled;
+  }
+  // Only a baseline can be stale.
+  if (paired.verdict == Verdict::Stale && !pairing.is_baseline &&
+      stored.verdict != Verdict::Stale) {
+    paired.verdict = Verdict::Improved;
+  }
+  paired.note = joined({with, paired.note});
+  MetricOutcome out = outcome_of(expected, evidence, paired);
+  out.reference = now.value() / ratio_of(now);
+  return out;
+}
+
 MetricOutcome against_baseline(const Expectation& expected, const Evidence& evidence,
                                const Measurement& baseline, const Measurement& now) {
   const auto conclude = [&](Verdict verdict, std::string note) {
@@ -77,10 +130,7 @@ MetricOutcome against_baseline(const Expectation& expected, const Evidence& evid
   if (expected.only_if_exact && !baseline.exact()) {
     return conclude(Verdict::NotGated, "its baseline did not repeat from process to process");
   }
-  Comparison comparison = compare(baseline, now, expected.limits);
-  MetricOutcome out = conclude(comparison.verdict, std::move(comparison.note));
-  out.visible = comparison.visible;
-  return out;
+  return outcome_of(expected, evidence, compare(baseline, now, expected.limits));
 }
 
 }  // namespace
@@ -107,6 +157,9 @@ MetricOutcome judge(const Expectation& expected, const Evidence& evidence) {
   }
   if (!expected.metric->gated()) {
     return conclude(Verdict::NotGated, "");
+  }
+  if (!now.ratios.empty() && evidence.method_lost.empty()) {
+    return against_partner(expected, evidence, now);
   }
   if (baseline) {
     return against_baseline(expected, evidence, *baseline, now);

@@ -9,6 +9,13 @@
 
 namespace driftgate::gate {
 
+/// What the ratios of a paired time are ratios to.
+struct Pairing {
+  std::string with;
+  bool is_baseline = false;  ///< That build is the one that the baseline was measured with.
+  std::string accepted;      ///< Why that build may be faster with nothing being wrong.
+};
+
 /// What is known about a metric before it is measured.
 struct Expectation {
   const Metric* metric = nullptr;
@@ -16,6 +23,7 @@ struct Expectation {
   Limits limits;
   std::optional<Measurement> baseline;
   Toolchain baseline_toolchain;
+  Pairing pairing;
   bool required = false;
   std::optional<double> value;  ///< What the case insists on, whatever the baseline says.
   bool lenient = false;         ///< `time`, on a CPU model that has no time baselines at all.
@@ -31,6 +39,7 @@ struct Evidence {
   std::string disturbed;           ///< Why a process gave no usable figure.
   std::string withdrawn;           ///< Why the body, as it is now, has no such metric.
   std::string method_lost;         ///< Why the baseline's method no longer works.
+  std::string unpaired;            ///< Why there are no ratios, although there is another build.
   std::optional<double> at_least;  ///< What the baseline's method counted before it gave up.
 
   /// Whether another process could add to it.

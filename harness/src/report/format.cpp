@@ -67,6 +67,9 @@ std::string change(double before, double after, std::string_view unit) {
 }
 
 std::string change(const MetricOutcome& metric) {
+  if (metric.reference && metric.now) {
+    return change(*metric.reference, metric.now->value(), metric.unit);
+  }
   return metric.baseline && metric.now
              ? change(metric.baseline->value(), metric.now->value(), metric.unit)
              : "";

@@ -17,7 +17,7 @@ std::string quantity(const std::optional<Measurement>& measurement);
 /// "+3.2%". A change from zero is given as an amount.
 std::string change(double before, double after, std::string_view unit);
 
-/// From the baseline to now, or "" if either is missing.
+/// From the baseline, or the other build of a pair, to now, or "" if either is missing.
 std::string change(const MetricOutcome& metric);
 
 /// "5%", "exact" or "200 ns".

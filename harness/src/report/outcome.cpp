@@ -31,8 +31,9 @@ std::string verdict_cell(const MetricOutcome& metric) {
   if (metric.verdict == Verdict::NotGated) {
     return "not gated";
   }
-  if (metric.verdict == Verdict::Pass && metric.visible) {
-    return fmt::format("pass (would see +{:.0f}%)", std::ceil(100 * *metric.visible));
+  if (metric.visible) {
+    return fmt::format("{} (would see +{:.0f}%)", name_of(metric.verdict),
+                       std::ceil(100 * *metric.visible));
   }
   return std::string(name_of(metric.verdict));
 }
@@ -47,8 +48,11 @@ std::string metric_table(const CaseOutcome& outcome) {
     }
     measured = measured || metric.now || !metric.note.empty();
     const bool limited = metric.threshold && metric.verdict != Verdict::NotGated;
-    table.add({metric.metric, quantity(metric.baseline), quantity(metric.now), change(metric),
-               limited ? limit(*metric.threshold, metric.unit) : "", verdict_cell(metric)});
+    table.add(
+        {metric.metric,
+         metric.reference ? quantity(*metric.reference, metric.unit) : quantity(metric.baseline),
+         quantity(metric.now), change(metric), limited ? limit(*metric.threshold, metric.unit) : "",
+         verdict_cell(metric)});
     if (!metric.note.empty()) {
       notes += indented(metric.metric + ": " + metric.note, "  ");
     } else if (metric.verdict == Verdict::NoBaseline) {
@@ -79,6 +83,7 @@ Json metric_json(const MetricOutcome& metric) {
           {"verdict", name_of(metric.verdict)},
           {"value", json_value(metric.now)},
           {"baseline", json_value(metric.baseline)},
+          {"paired_with", json_or_null(metric.reference)},
           {"limit", metric.threshold ? Json(limit(*metric.threshold, metric.unit)) : Json()},
           {"visible_slowdown", json_or_null(metric.visible)},
           {"note", metric.note},

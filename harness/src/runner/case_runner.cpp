@@ -4,6 +4,8 @@
 
 #include "core/stopwatch.h"
 #include "runner/derived.h"
+#include "runner/kept_copies.h"
+#include "runner/other_build.h"
 #include "runner/sampling.h"
 
 namespace driftgate::runner {
@@ -24,6 +26,17 @@ void conclude_unmeasured(CaseOutcome& outcome, const std::vector<Expectation>& e
       metric.note.clear();
     }
   }
+}
+
+std::optional<Partner> partner_for(const Target& target, const protocol::Description& test,
+                                   std::vector<Expectation> expected, const Settings& settings) {
+  std::erase_if(expected,
+                [](const Expectation& one) { return one.metric->kind != MetricKind::Time; });
+  if (expected.empty()) {
+    return std::nullopt;
+  }
+  return settings.against.empty() ? KeptCopies(settings).find(target, test.spec.name, expected)
+                                  : partner_in_other_build(target, test, expected, settings);
 }
 
 /// Adds the counters of libraries that only the setup loaded. Returns whether there were any.
@@ -68,9 +81,18 @@ bool CaseRunner::skips(const protocol::Description& test, Purpose purpose,
 void CaseRunner::measure(protocol::Description test, Purpose purpose,
                          std::vector<Expectation>& expected, CaseOutcome& outcome) {
   const Descriptor gpu = test.gpu_id.empty() ? Descriptor() : lock_->take_gpu(test.gpu_id);
-  Sampling sampling(launcher_, test.spec, *lock_, purpose != Purpose::Gate);
+  const bool refreshing = purpose != Purpose::Gate;
+  const auto partner =
+      refreshing ? std::nullopt
+                 : partner_for(launcher_.target(), test, expectations_->load(test), *settings_);
+  Sampling sampling(launcher_, test.spec, *lock_, refreshing,
+                    {.partner = partner ? &*partner : nullptr,
+                     .needs_quiet = refreshing && !settings_->allow_busy});
   do {
     expected = expectations_->load(test);
+    for (Expectation& one : expected) {
+      one.pairing = partner ? partner->pairing : gate::Pairing();
+    }
     if (purpose == Purpose::RefreshNewMachine) {
       std::erase_if(expected, [&](const Expectation& one) {
         return !one.metric->gated() || expectations_->knows(one.machine);

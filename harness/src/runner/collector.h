@@ -5,6 +5,7 @@
 
 #include "runner/evidence_book.h"
 #include "runner/launcher.h"
+#include "runner/partner.h"
 
 namespace driftgate::runner {
 
@@ -33,9 +34,15 @@ class Collector {
   EvidenceBook* book_;
 };
 
+struct TimingPlan {
+  const Partner* partner = nullptr;
+  bool needs_quiet = false;  ///< A process that ran on a busy machine is taken again.
+  double planted = 0;        ///< Makes the body slower by this fraction.
+};
+
 /// For the metrics of a timing process. It times a GPU body eagerly if it cannot be captured.
 std::unique_ptr<Collector> time_collector(Launcher& launcher, const CaseSpec& spec,
-                                          EvidenceBook& book);
+                                          EvidenceBook& book, TimingPlan plan);
 
 /// For the others. It counts instructions with Callgrind where they cannot be stepped.
 std::unique_ptr<Collector> count_collector(Launcher& launcher, const CaseSpec& spec,

@@ -69,6 +69,12 @@ void EvidenceBook::add(const protocol::Reading& reading) {
   }
 }
 
+void EvidenceBook::add_ratio(const std::string& metric, double ratio) {
+  if (auto& measurement = evidence_[metric].measurement) {
+    measurement->ratios.push_back(rounded(ratio));
+  }
+}
+
 void EvidenceBook::add(const protocol::PassResult& result) {
   for (const protocol::Reading& reading : result.readings) {
     add(reading);

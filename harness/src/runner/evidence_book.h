@@ -22,6 +22,9 @@ class EvidenceBook {
   /// Every reading, and what else the pass found out.
   void add(const protocol::PassResult& result);
 
+  /// Goes with the last sample of a paired time.
+  void add_ratio(const std::string& metric, double ratio);
+
   /// "bytes", "items" or "flops" for each call.
   const std::map<std::string, double>& work() const { return work_; }
   const Details& details() const { return details_; }

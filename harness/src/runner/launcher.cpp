@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/file.h"
+#include "core/text.h"
 #include "runner/environment.h"
 #include "runner/host.h"
 #include "runner/valgrind_broker.h"
@@ -24,8 +26,15 @@ Command Launcher::command_for(Setup setup) const {
 }
 
 std::unique_ptr<WorkerProcess> Launcher::start(Setup setup) {
-  return std::make_unique<WorkerProcess>(command_for(setup), setup.counting ? settings_->shim : "",
-                                         output_);
+  return std::make_unique<WorkerProcess>(
+      command_for(setup), setup.counting ? std::vector{settings_->shim} : target_.preload, output_);
+}
+
+std::unique_ptr<WorkerProcess> Launcher::spare_or_new(Setup setup) {
+  if (spare_setup_ != setup) {
+    spare_.reset();
+  }
+  return spare_ ? std::move(spare_) : start(setup);
 }
 
 double Launcher::timeout_for(const CaseSpec& spec) const {
@@ -59,18 +68,64 @@ protocol::Description Launcher::describe(const std::string& case_name, PassKind 
 }
 
 protocol::PassResult Launcher::run(const CaseSpec& spec, protocol::RunPass pass) {
-  const Setup setup{pass.kind == PassKind::Count, spec.threads};
-  std::unique_ptr<WorkerProcess> worker = std::move(spare_);
-  if (!worker || spare_setup_ != setup) {
-    worker.reset();
-    worker = start(setup);
-  }
+  const auto worker = spare_or_new({pass.kind == PassKind::Count, spec.threads});
   pass.case_name = spec.name;
   auto result = worker->ask<protocol::PassResult>(pass, timeout_for(spec));
   if (pass.kind == PassKind::Once) {
     worker->await_exit(timeout_for(spec));
   }
   return result;
+}
+
+PairResult Launcher::run_paired(const CaseSpec& spec, protocol::RunPass pass, Launcher& other,
+                                protocol::RunPass other_pass) {
+  pass.case_name = other_pass.case_name = spec.name;
+  const auto own = spare_or_new({false, spec.threads});
+  std::unique_ptr<WorkerProcess> theirs;
+  try {
+    theirs = other.start({false, spec.threads});
+    const auto test =
+        theirs->ask<protocol::Description>(protocol::Describe{spec.name}, timeout_for(spec));
+    if (!test.spec.unmeasurable.empty()) {
+      throw Error("it is " + test.spec.unmeasurable);
+    }
+  } catch (const Error& error) {
+    theirs.reset();
+    return {own->ask<protocol::PassResult>(pass, timeout_for(spec)), {}, error.what()};
+  }
+  return take_turns(*own, pass, *theirs, other_pass, timeout_for(spec));
+}
+
+Survey Launcher::survey(const CaseSpec& spec) {
+  const TemporaryFolder folder;
+  const auto list = folder.path() / "opened";
+  write_file(list, "");
+  Command command = command_for({false, spec.threads});
+  command.environment[protocol::kOpenedVariable] = list;
+  protocol::RunPass once;
+  once.case_name = spec.name;
+  const auto result = WorkerProcess(command, {settings_->spy}, output_)
+                          .ask<protocol::PassResult>(once, timeout_for(spec));
+
+  Survey out;
+  for (const std::string& library : result.libraries) {
+    if (library != settings_->spy && !library.starts_with("/proc/")) {
+      out.libraries.emplace_back(library);
+    }
+  }
+  const auto opened = split(read_file(list), '\0');
+  for (const std::string& entry : opened) {
+    if (!entry.starts_with("r/proc/") && !entry.starts_with("r/sys/") &&
+        std::filesystem::is_regular_file(entry.substr(1))) {
+      out.inputs.emplace(entry.substr(1));
+    }
+  }
+  for (const std::string& entry : opened) {
+    if (entry.starts_with('w')) {
+      out.inputs.erase(entry.substr(1));
+    }
+  }
+  return out;
 }
 
 CallgrindRun Launcher::run_under_callgrind(const CaseSpec& spec, protocol::RunPass pass) {

@@ -4,10 +4,17 @@
 
 #include "runner/manifest.h"
 #include "runner/settings.h"
+#include "runner/turns.h"
 #include "runner/valgrind_pool.h"
 #include "runner/worker_process.h"
 
 namespace driftgate::runner {
+
+/// What a test loads when it runs.
+struct Survey {
+  std::vector<std::filesystem::path> libraries;  ///< In the order of loading.
+  std::set<std::filesystem::path> inputs;        ///< The files that it only reads.
+};
 
 /// Starts one executable's workers, each in the environment that its pass needs.
 class Launcher {
@@ -23,6 +30,13 @@ class Launcher {
   /// Runs a pass in a process that has run none.
   protocol::PassResult run(const CaseSpec& spec, protocol::RunPass pass);
 
+  /// The same in turns with another build.
+  PairResult run_paired(const CaseSpec& spec, protocol::RunPass pass, Launcher& other,
+                        protocol::RunPass other_pass);
+
+  /// Runs the setup and one call, unmeasured.
+  Survey survey(const CaseSpec& spec);
+
   /// Runs a count pass under Callgrind. Throws if that fails.
   CallgrindRun run_under_callgrind(const CaseSpec& spec, protocol::RunPass pass);
 
@@ -31,6 +45,8 @@ class Launcher {
 
   /// The end of what the last worker printed.
   const std::string& output() const { return output_; }
+  const Target& target() const { return target_; }
+  const Settings& settings() const { return *settings_; }
 
  private:
   struct Setup {
@@ -42,6 +58,7 @@ class Launcher {
 
   Command command_for(Setup setup) const;
   std::unique_ptr<WorkerProcess> start(Setup setup);
+  std::unique_ptr<WorkerProcess> spare_or_new(Setup setup);
   double timeout_for(const CaseSpec& spec) const;
 
   Target target_;

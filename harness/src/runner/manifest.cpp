@@ -23,11 +23,20 @@ Manifest parse(const fs::path& build, const fs::path& file) {
   Manifest out;
   out.build = fs::canonical(build);
   out.file = fs::canonical(file);
+  // Paths within the build folder follow it, if it has been copied or reached through a link.
+  fs::path written_in = out.build;
+  const auto in_build = [&](const fs::path& path) {
+    return is_within(path, written_in)
+               ? (out.build / path.lexically_relative(written_in)).lexically_normal()
+               : path;
+  };
   for (const std::string& line : split(read_file(file), '\n')) {
     const std::string key = line.substr(0, line.find('='));
     const std::string value = line.substr(std::min(key.size() + 1, line.size()));
     if (key == "source") {
       out.source = value;
+    } else if (key == "build") {
+      written_in = value;
     } else if (key == "config") {
       out.config = value;
     } else if (key == "multi_config") {
@@ -37,9 +46,9 @@ Manifest parse(const fs::path& build, const fs::path& file) {
     } else if (key == "target") {
       out.targets.emplace_back().name = value;
     } else if (key == "executable" && !out.targets.empty()) {
-      out.targets.back().executable = value;
+      out.targets.back().executable = in_build(value);
     } else if (key == "working_folder" && !out.targets.empty()) {
-      out.targets.back().working_folder = value;
+      out.targets.back().working_folder = in_build(value);
     } else if (key == "label" && !out.targets.empty()) {
       out.targets.back().labels.push_back(value);
     } else {

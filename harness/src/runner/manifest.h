@@ -12,6 +12,7 @@ struct Target {
   std::filesystem::path executable;
   std::filesystem::path working_folder;
   std::vector<std::string> labels;
+  std::vector<std::filesystem::path> preload = {};  ///< Only for a partner.
 };
 
 /// What CMake writes about one configuration of a build folder.

@@ -12,6 +12,8 @@
 #include <functional>
 
 #include "core/error.h"
+#include "core/file.h"
+#include "core/text.h"
 #include "runner/interrupt.h"
 
 namespace driftgate::runner {
@@ -178,6 +180,12 @@ void start_detached(const Command& command) {
     ::setsid();
     redirect(-1, -1);
   }));
+}
+
+std::string process_identity(pid_t process) {
+  const std::string stat = read_file(fmt::format("/proc/{}/stat", process));
+  return fmt::format("{}-{}", process,
+                     split(std::string_view(stat).substr(stat.rfind(')') + 1), ' ').at(19));
 }
 
 std::string describe_status(int wait_status) {

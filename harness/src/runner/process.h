@@ -68,6 +68,9 @@ int run_in_foreground(const Command& command);
 /// Starts a program that outlives this one, with no input or output.
 void start_detached(const Command& command);
 
+/// A running process's number and start time, which tells it from a later one of that number.
+std::string process_identity(pid_t process);
+
 /// "was killed by signal 11 (Segmentation fault)" or "exited with status 3".
 std::string describe_status(int wait_status);
 

@@ -8,13 +8,14 @@
 namespace driftgate::runner {
 namespace {
 
-/// Once a sample is complete, no further process starts after this much timing.
+/// After this much timing, the next look at the samples is the last.
 constexpr double kTimeBudgetSeconds = 20;
 
 }  // namespace
 
-Sampling::Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, bool refreshing)
-    : times_(time_collector(launcher, spec, book_)),
+Sampling::Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, bool refreshing,
+                   TimingPlan plan)
+    : times_(time_collector(launcher, spec, book_, plan)),
       counts_(count_collector(launcher, spec, book_)),
       lock_(&lock),
       refreshing_(refreshing) {}
@@ -30,8 +31,8 @@ void Sampling::expect(std::vector<gate::Expectation> expected) {
 
 void Sampling::run() {
   const auto undecided = [&](const gate::Expectation& expected, const Measurement& now) {
-    return gate::judge(expected, book_[now.metric]).verdict == Verdict::Inconclusive &&
-           gate::may_grow(now) && (!gate::is_complete(now) || timing_seconds_ < kTimeBudgetSeconds);
+    return !gate::judge(expected, book_[now.metric]).settled &&
+           (!gate::is_look(now) || timing_seconds_ < kTimeBudgetSeconds);
   };
   const auto incomplete = [](const gate::Expectation& expected, const Measurement& now) {
     return expected.metric->gated() && !gate::is_complete(now);
@@ -45,6 +46,12 @@ void Sampling::run() {
     repeat(incomplete);
     repeat(undecided);
   }
+}
+
+void Sampling::gather(std::size_t processes) {
+  repeat([&](const gate::Expectation& /*expected*/, const Measurement& now) {
+    return now.samples.size() < processes;
+  });
 }
 
 std::vector<MetricOutcome> Sampling::outcomes() {

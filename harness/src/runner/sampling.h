@@ -12,7 +12,8 @@ namespace driftgate::runner {
 /// Decides which metrics of one test get another process, and takes the lock that they need.
 class Sampling {
  public:
-  Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, bool refreshing);
+  Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, bool refreshing,
+           TimingPlan plan);
 
   /// Starts with these metrics, or goes on with more of them.
   void expect(std::vector<gate::Expectation> expected);
@@ -20,6 +21,9 @@ class Sampling {
   /// Samples until there is a verdict, or for a refresh, a baseline. A clear pass takes one
   /// process, and only a suspect pays for more.
   void run();
+
+  /// Samples until each time has so many processes, whatever they show.
+  void gather(std::size_t processes);
 
   std::vector<MetricOutcome> outcomes();
 

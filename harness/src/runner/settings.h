@@ -10,18 +10,26 @@ namespace driftgate::runner {
 
 /// What flags, variables and defaults come to for one command.
 struct Settings {
+  std::filesystem::path source;
+  std::filesystem::path build;
+  std::string config;
+  std::filesystem::path against;  ///< Another build folder, or empty.
   std::filesystem::path baselines;
   std::filesystem::path database;
   std::filesystem::path lock_folder;
   std::filesystem::path shim;
+  std::filesystem::path spy;
   std::string valgrind = "valgrind";
   MetricSelection metrics;
   std::set<std::string, std::less<>> required;  ///< Devices and metrics.
   std::string profile;
   double timeout_seconds = 60;
   bool ci = false;
+  bool allow_busy = false;  ///< A refresh stores times that were taken on a busy machine.
   /// The process of the ctest that runs this test, or 0. Its tests share their Valgrind processes.
   int ctest = 0;
+
+  std::filesystem::path copies() const { return database.string() + "-copies"; }
 };
 
 }  // namespace driftgate::runner

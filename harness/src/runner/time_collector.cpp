@@ -3,17 +3,41 @@
 #include <algorithm>
 #include <random>
 
+#include "core/file.h"
+#include "core/stopwatch.h"
 #include "runner/collector.h"
 #include "runner/host.h"
+#include "stats/paired.h"
 
 namespace driftgate::runner {
 namespace {
 
+using protocol::PassResult;
 using protocol::Reading;
+using protocol::ReadingStatus;
+
+/// A refresh takes a process again if other programs had more than this share of the cores.
+constexpr double kBusy = 0.25;
+/// It gives up when the processes that it threw away have taken this long, or are this many.
+constexpr double kPatienceSeconds = 20;
+constexpr int kMaxDiscarded = 24;
+
+const Reading* reading_of(const PassResult& result, const std::string& metric) {
+  const auto found = std::ranges::find(result.readings, metric, &Reading::metric);
+  return found == result.readings.end() ? nullptr : &*found;
+}
 
 class TimeCollector final : public Collector {
  public:
-  using Collector::Collector;
+  TimeCollector(Launcher& launcher, CaseSpec spec, EvidenceBook& book, TimingPlan plan)
+      : Collector(launcher, std::move(spec), book), plan_(plan) {
+    if (plan_.partner != nullptr) {
+      other_.emplace(plan_.partner->target, launcher.settings());
+      if (!plan_.partner->problem.empty()) {
+        stop_pairing(plan_.partner->problem);
+      }
+    }
+  }
 
   void follow(const gate::Expectation& expected, bool refreshing) override {
     if (!refreshing && expected.baseline && expected.baseline->metric == "gpu.time") {
@@ -24,20 +48,19 @@ class TimeCollector final : public Collector {
   }
 
   void sample(std::vector<std::string> metrics) override {
-    protocol::PassResult result = run(metrics);
-    const auto refusal =
-        std::ranges::find(result.readings, protocol::ReadingStatus::Uncapturable, &Reading::status);
-    if (refusal != result.readings.end()) {
+    PairResult pair = run_undisturbed(metrics);
+    if (const Reading* time = reading_of(pair.own, "gpu.time");
+        time != nullptr && time->status == ReadingStatus::Uncapturable) {
       // A failed capture leaves libtorch broken, so the eager timing gets a process of its own.
       eager_ = true;
-      why_eager_ =
-          "timed eagerly, with launch gaps, as no graph can hold the body: " + refusal->note;
-      book()["gpu.time"] = {};
+      why_eager_ = "timed eagerly, with launch gaps, as no graph can hold the body: " + time->note;
+      book()["gpu.time"].measurement.reset();
       book()["gpu.time"].method_lost = baseline_is_graph_ ? "that was a graph" : "";
-      result = run(metrics);
+      pair = run_undisturbed(metrics);
     }
     explained_ = true;
-    for (Reading& reading : result.readings) {
+    const std::map<std::string, double> ratios = ratios_of(pair);
+    for (Reading& reading : pair.own.readings) {
       if (reading.metric == "gpu.time" && eager_ && reading.note.empty()) {
         reading.note = why_eager_;
       }
@@ -45,20 +68,110 @@ class TimeCollector final : public Collector {
         reading.method += fmt::format(", {} threads on {} cores", spec().threads, cores);
       }
     }
-    book().add(result);
+    book().add(pair.own);
+    for (const auto& [metric, ratio] : ratios) {
+      book().add_ratio(metric, ratio);
+    }
   }
 
  private:
-  protocol::PassResult run(const std::vector<std::string>& metrics) const {
+  protocol::RunPass pass_for(std::vector<std::string> metrics) const {
     protocol::RunPass pass;
     pass.kind = protocol::PassKind::Time;
-    pass.metrics = metrics;
-    pass.explain = !explained_;
+    pass.metrics = std::move(metrics);
     pass.eager = eager_;
     pass.layout_seed = std::random_device{}();
-    return launcher().run(spec(), pass);
+    return pass;
   }
 
+  PairResult run(const std::vector<std::string>& metrics) {
+    protocol::RunPass pass = pass_for(metrics);
+    pass.explain = !explained_;
+    pass.planted = plan_.planted;
+    std::vector<std::string> paired = metrics;
+    std::erase_if(paired, [&](const auto& metric) {
+      return !other_ || !plan_.partner->metrics.contains(metric);
+    });
+    if (!other_ || paired.empty()) {
+      return {launcher().run(spec(), pass), {}, {}};
+    }
+    return launcher().run_paired(spec(), pass, *other_, pass_for(paired));
+  }
+
+  PairResult run_undisturbed(const std::vector<std::string>& metrics) {
+    for (;;) {
+      const Stopwatch process;
+      PairResult pair = run(metrics);
+      const auto time = std::ranges::find(pair.own.readings, "time", &Reading::metric);
+      if (!plan_.needs_quiet || time == pair.own.readings.end() || time->load <= kBusy) {
+        return pair;
+      }
+      discarded_seconds_ += process.seconds();
+      if (++discarded_ >= kMaxDiscarded ||
+          (discarded_ > 2 && discarded_seconds_ > kPatienceSeconds)) {
+        time->status = ReadingStatus::Disturbed;
+        time->note = fmt::format(
+            "other programs keep the cores {:.0f}% busy, so this time would be no fair baseline. "
+            "Stop them, or add --allow-busy if the machine is always like this",
+            100 * time->load);
+        return pair;
+      }
+    }
+  }
+
+  /// Why the partner's side of `pair` says nothing about this build, or "".
+  std::string flaw_in(const PairResult& pair) const {
+    const Partner& partner = *plan_.partner;
+    for (const std::string& library : pair.other.libraries) {
+      if (is_within(library, launcher().settings().build) && !is_within(library, partner.home) &&
+          !partner.may_share.contains(library)) {
+        return "it loads this build's " + library;
+      }
+    }
+    for (const Reading& theirs : pair.other.readings) {
+      const Reading* own = reading_of(pair.own, theirs.metric);
+      if (theirs.status != ReadingStatus::Measured) {
+        return theirs.note;
+      }
+      if (own != nullptr && own->status == ReadingStatus::Measured &&
+          own->method != theirs.method) {
+        return fmt::format("it is measured by '{}'", theirs.method);
+      }
+    }
+    return pair.other_failure;
+  }
+
+  std::map<std::string, double> ratios_of(const PairResult& pair) {
+    if (const std::string flaw = other_ ? flaw_in(pair) : ""; !flaw.empty()) {
+      stop_pairing(flaw);
+      return {};
+    }
+    std::map<std::string, double> ratios;
+    for (const Reading& theirs : pair.other.readings) {
+      if (const Reading* own = reading_of(pair.own, theirs.metric);
+          own != nullptr && own->status == ReadingStatus::Measured) {
+        ratios[theirs.metric] = stats::paired_ratio(own->turns, theirs.turns);
+      }
+    }
+    return ratios;
+  }
+
+  void stop_pairing(const std::string& reason) {
+    other_.reset();
+    for (const std::string& metric : plan_.partner->metrics) {
+      gate::Evidence& evidence = book()[metric];
+      evidence.unpaired =
+          fmt::format("not paired with {}: {}", plan_.partner->pairing.with, reason);
+      if (evidence.measurement) {
+        evidence.measurement->ratios.clear();
+      }
+    }
+  }
+
+  TimingPlan plan_;
+  std::optional<Launcher> other_;
+  int discarded_ = 0;
+  double discarded_seconds_ = 0;
   bool explained_ = false;
   bool eager_ = false;
   bool baseline_is_graph_ = false;
@@ -68,8 +181,8 @@ class TimeCollector final : public Collector {
 }  // namespace
 
 std::unique_ptr<Collector> time_collector(Launcher& launcher, const CaseSpec& spec,
-                                          EvidenceBook& book) {
-  return std::make_unique<TimeCollector>(launcher, spec, book);
+                                          EvidenceBook& book, TimingPlan plan) {
+  return std::make_unique<TimeCollector>(launcher, spec, book, plan);
 }
 
 }  // namespace driftgate::runner

@@ -7,7 +7,6 @@
 #include <sys/un.h>
 
 #include "core/json.h"
-#include "core/text.h"
 #include "runner/interrupt.h"
 
 namespace driftgate::runner {
@@ -15,14 +14,11 @@ namespace {
 
 constexpr const char* kStop = "stop";
 
-/// An abstract socket's name leaves no file behind. The start time tells a reused pid apart.
+/// An abstract socket's name leaves no file behind.
 class Address {
  public:
   explicit Address(int ctest) {
-    const std::string stat = read_file(fmt::format("/proc/{}/stat", ctest));
-    const std::string name =
-        fmt::format("driftgate-{}-{}-{}", ::geteuid(), ctest,
-                    split(std::string_view(stat).substr(stat.rfind(')') + 1), ' ').at(19));
+    const std::string name = fmt::format("driftgate-{}-{}", ::geteuid(), process_identity(ctest));
     address_.sun_family = AF_UNIX;
     name.copy(&address_.sun_path[1], sizeof address_.sun_path - 1);
   }

@@ -76,7 +76,8 @@ ValgrindPool::Member& ValgrindPool::member_for(const CallgrindJob& job) {
   }
   Member& member = members_.emplace_front(std::move(wanted));
   try {
-    member.process = std::make_unique<WorkerProcess>(member.command, job.shim, member.output);
+    member.process = std::make_unique<WorkerProcess>(
+        member.command, std::vector<fs::path>{job.shim}, member.output);
   } catch (const Error& error) {
     throw Error(
         fmt::format("this body needs Callgrind, but {}. Install Valgrind, or leave "

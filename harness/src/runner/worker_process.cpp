@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <csignal>
 
 #include "core/stopwatch.h"
 #include "runner/interrupt.h"
@@ -29,19 +30,26 @@ bool WorkerDied::killed_by(int signal) const {
   return WIFSIGNALED(wait_status_) && WTERMSIG(wait_status_) == signal;
 }
 
-WorkerProcess::WorkerProcess(Command command, const std::filesystem::path& shim,
+WorkerProcess::WorkerProcess(Command command, const std::vector<std::filesystem::path>& preload,
                              std::string& output)
     : output_(&output) {
-  Descriptor library;
-  if (!shim.empty()) {
-    library = Descriptor(::open(shim.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!library) {
-      throw system_failure("cannot open " + shim.string());
+  std::vector<Descriptor> libraries;
+  std::string list;
+  for (const std::filesystem::path& library : preload) {
+    const int fd = libraries.emplace_back(::open(library.c_str(), O_RDONLY | O_CLOEXEC)).get();
+    if (fd < 0) {
+      throw system_failure("cannot open " + library.string());
     }
-    // By descriptor, because LD_PRELOAD cannot hold a path with a space or a colon.
-    std::string& preload = command.environment["LD_PRELOAD"];
-    preload = fmt::format("/proc/self/fd/{} {}", library.get(), preload);
-    command.descriptors.push_back(library.get());
+    // LD_PRELOAD cannot hold a path with a space or a colon, and expands a dollar sign.
+    if (library.string().find_first_of(" :$") == std::string::npos) {
+      list += library.string() + " ";
+    } else {
+      list += fmt::format("/proc/self/fd/{} ", fd);
+      command.descriptors.push_back(fd);
+    }
+  }
+  if (!list.empty()) {
+    command.environment["LD_PRELOAD"].insert(0, list);
   }
   output.clear();
   std::array<int, 2> ends{};
@@ -114,6 +122,9 @@ protocol::Reply WorkerProcess::exchange(const protocol::Request& request, double
     }
   }
   channel_.send(protocol::encode(request));
+  if (std::exchange(frozen_, false)) {
+    process_->signal(SIGCONT);
+  }
   protocol::Reply reply = next_reply(timeout_seconds);
   if (const auto* ended = std::get_if<protocol::ChildEnded>(&reply)) {
     throw WorkerDied(ended->wait_status, stage_);
@@ -125,6 +136,11 @@ protocol::Reply WorkerProcess::exchange(const protocol::Request& request, double
     throw Error(failure->message);
   }
   return reply;
+}
+
+void WorkerProcess::freeze() {
+  process_->signal(SIGSTOP);
+  frozen_ = true;
 }
 
 void WorkerProcess::await_exit(double timeout_seconds) {

@@ -26,18 +26,27 @@ class WorkerDied : public Error {
 class WorkerProcess {
  public:
   /// Returns at once, while the worker starts. The end of what it prints is kept in `output`.
-  /// `shim` is preloaded unless it is empty.
-  WorkerProcess(Command command, const std::filesystem::path& shim, std::string& output);
+  WorkerProcess(Command command, const std::vector<std::filesystem::path>& preload,
+                std::string& output);
 
   /// Throws Error if the case fails or hangs, and WorkerDied if it crashes.
+  protocol::Reply exchange(const protocol::Request& request, double timeout_seconds);
+
   template <class Expected>
   Expected ask(const protocol::Request& request, double timeout_seconds) {
-    protocol::Reply reply = exchange(request, timeout_seconds);
+    return expect<Expected>(exchange(request, timeout_seconds));
+  }
+
+  template <class Expected>
+  static Expected expect(protocol::Reply reply) {
     if (auto* expected = std::get_if<Expected>(&reply)) {
       return std::move(*expected);
     }
     throw Error("the worker answered out of turn");
   }
+
+  /// Stops all its threads until the next request.
+  void freeze();
 
   pid_t pid() const { return process_->pid(); }
 
@@ -45,7 +54,6 @@ class WorkerProcess {
   void await_exit(double timeout_seconds);
 
  private:
-  protocol::Reply exchange(const protocol::Request& request, double timeout_seconds);
   protocol::Reply next_reply(double timeout_seconds);
   /// Nothing if the worker has exited.
   std::optional<std::string> next_line(double timeout_seconds);
@@ -57,6 +65,7 @@ class WorkerProcess {
   std::string stage_ = "start-up";
   bool greeted_ = false;
   bool closed_ = false;
+  bool frozen_ = false;
 };
 
 }  // namespace driftgate::runner

@@ -3,6 +3,8 @@
 #include <driftgate/counters.h>
 #include <gnu/libc-version.h>
 
+#include "worker/count/code_map.h"
+
 // Each of these is defined only if its runtime is linked in.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
@@ -43,6 +45,7 @@ protocol::Description describe(const CaseSpec& spec, const Build& build) {
     out.spec.unmeasurable = kind;
   }
   out.config = build.config;
+  out.libraries = CodeMap().libraries();
   out.flavour = "notorch";
   out.toolchain = {{"compiler", build.compiler}, {"glibc", ::gnu_get_libc_version()}};
   if (build.framework != nullptr) {

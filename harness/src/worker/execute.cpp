@@ -2,6 +2,7 @@
 
 #include <alloca.h>
 #include <dlfcn.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +12,7 @@
 
 #include "core/error.h"
 #include "worker/case_run.h"
+#include "worker/count/code_map.h"
 #include "worker/count/count_pass.h"
 #include "worker/cpu_caches.h"
 #include "worker/description.h"
@@ -120,6 +122,25 @@ void size_thread_pools(int threads) {
   }
 }
 
+/// Waits for the next turn, and starts it on the core that the other build has just left. The
+/// process is not pinned there: threads that the body starts would inherit that.
+void await_turn(Channel& channel, protocol::Phase phase) {
+  channel.send(protocol::encode(protocol::Turn{phase, ::sched_getcpu()}));
+  const auto line = channel.receive();
+  if (!line) {
+    ::_exit(1);
+  }
+  const int cpu = std::get<protocol::Go>(protocol::decode_request(*line)).cpu;
+  cpu_set_t allowed;
+  if (cpu >= 0 && cpu != ::sched_getcpu() &&
+      ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_ISSET(cpu, &allowed)) {
+    cpu_set_t one{};
+    CPU_SET(cpu, &one);
+    ::sched_setaffinity(0, sizeof one, &one);
+    ::sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+}
+
 Work cache_flush(const CaseSpec& spec, PassKind kind, Gpu* gpu) {
   if (spec.cache == "cold" && gpu != nullptr) {
     return [gpu] { gpu->flush_cache(); };
@@ -128,7 +149,7 @@ Work cache_flush(const CaseSpec& spec, PassKind kind, Gpu* gpu) {
 }
 
 protocol::PassResult run_case(const Case& test, const protocol::RunPass& request,
-                              const Build& build, const Channel& channel, Stages& stages) {
+                              const Build& build, Channel& channel, Stages& stages) {
   if (request.fork) {
     size_thread_pools(test.spec.threads);
   }
@@ -149,9 +170,13 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
                   .alive = [&] { stages.alive(); },
                   .abandon =
                       [&](const protocol::Reading& reading) {
-                        channel.send(protocol::encode(protocol::PassResult{{reading}, {}, {}}));
+                        channel.send(protocol::encode(protocol::PassResult{{reading}, {}, {}, {}}));
                         ::_exit(0);
                       }};
+
+  if (request.takes_turns) {
+    subject.pause = [&](protocol::Phase phase) { await_turn(channel, phase); };
+  }
 
   // A layout that differs between timing processes turns its bias into noise that averages out.
   // Counting wants the opposite: the same heap and stack every time.
@@ -180,6 +205,7 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
     auto work = run.execute();
     result.work = std::move(work);
   });
+  result.libraries = CodeMap().libraries();
   result.pid = ::getpid();
   return result;
 }
@@ -187,7 +213,7 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
 }  // namespace
 
 protocol::Reply execute(const Case& test, const protocol::RunPass& request, const Build& build,
-                        const Channel& channel) {
+                        Channel& channel) {
   Stages stages(channel);
   stages.enter(Stages::Setup);
   try {

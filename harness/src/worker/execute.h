@@ -10,6 +10,6 @@ namespace driftgate::worker {
 /// Sets `test` up and runs one pass over it, with signs of life on `channel`. Whatever the case
 /// throws becomes a Failure.
 protocol::Reply execute(const Case& test, const protocol::RunPass& request, const Build& build,
-                        const Channel& channel);
+                        Channel& channel);
 
 }  // namespace driftgate::worker

@@ -24,6 +24,8 @@ struct Subject {
   const Framework* framework = nullptr;
   /// Tells the judge that the case has not hung. Never allocates.
   Work alive = [] {};
+  /// In a pair, lets the other build run. The phase is what this process does next.
+  std::function<void(protocol::Phase)> pause = [](protocol::Phase /*next*/) {};
   /// Answers the judge with this one reading and ends the process, without the case's teardown.
   std::function<void(const protocol::Reading&)> abandon = {};
 

@@ -9,9 +9,14 @@ namespace driftgate::worker {
 namespace {
 
 constexpr double kBlockNs = 1e6;
-constexpr double kWarmUpNs = 20e6;
+constexpr double kLongBlockNs = 20e6;
+constexpr double kFirstStretchNs = 10e6;
+constexpr double kSettled = 0.03;
+constexpr double kMaxWarmUpNs = 1e9;
 constexpr double kSamplingNs = 100e6;
-constexpr int kMinBlocks = 3;
+/// A slow body gets this many blocks, as far as they fit into the longest sampling.
+constexpr double kMinBlocks = 4;
+constexpr double kMaxSamplingNs = 1e9;
 constexpr double kMaxGrowth = 10;
 constexpr double kMaxCalls = 1e9;
 
@@ -23,32 +28,49 @@ double steady_nanoseconds() {
       .count();
 }
 
-double fastest_block(const TimedBlock& block, const Clock& clock,
-                     const std::function<void(double done)>& between_blocks) {
-  // Blocks are sized by the wall clock, so that a slow reset step cannot stretch them.
-  double calls = 1;
-  double spent = 0;
-  for (bool growing = true; spent < kWarmUpNs || growing;) {
-    const double start = clock();
-    block(static_cast<std::uint64_t>(calls));
-    const double took = std::max(clock() - start, 1.0);
-    const double next =
-        std::clamp(std::ceil(calls * std::min(kBlockNs / took, kMaxGrowth)), 1.0, kMaxCalls);
-    growing = next > 2 * calls;
-    calls = next;
-    spent += took;
-    between_blocks(0);
-  }
+Sampler::Block Sampler::run() {
+  const double start = (*clock_)();
+  const double per_call = block_(static_cast<std::uint64_t>(calls_)) / calls_;
+  return {per_call, std::max((*clock_)() - start, 1.0)};
+}
 
+void Sampler::warm_up() {
+  // Blocks are sized by the wall clock, so that a slow reset step cannot stretch them.
+  const Block block = run();
+  const double before = calls_;
+  calls_ = std::clamp(std::ceil(calls_ * std::min(kBlockNs / block.elapsed, kMaxGrowth)), 1.0,
+                      kMaxCalls);
+  warmed_ += block.elapsed;
+  if (calls_ > 2 * before) {
+    return;
+  }
+  fastest_ = std::min(fastest_, block.per_call);
+  if (warmed_ >= std::max(stretch_end_, kFirstStretchNs)) {
+    is_warm_ =
+        std::abs(fastest_ - fastest_before_) <= kSettled * fastest_ || warmed_ >= kMaxWarmUpNs;
+    fastest_before_ = std::exchange(fastest_, std::numeric_limits<double>::infinity());
+    stretch_end_ = 2 * warmed_;
+  }
+}
+
+double Sampler::take_turn(const std::function<void()>& after_block) {
   double fastest = std::numeric_limits<double>::infinity();
-  spent = 0;
-  for (int blocks = 1; spent < kSamplingNs || blocks <= kMinBlocks; ++blocks) {
-    const double start = clock();
-    fastest = std::min(fastest, block(static_cast<std::uint64_t>(calls)) / calls);
-    spent += std::max(clock() - start, 1.0);
-    between_blocks(std::min(spent / kSamplingNs, static_cast<double>(blocks) / kMinBlocks));
+  for (int i = 0; i < 2; ++i) {
+    const Block block = run();
+    fastest = std::min(fastest, block.per_call);
+    sampled_ += block.elapsed;
+    ++blocks_;
+    after_block();
+    if (block.elapsed >= kLongBlockNs) {
+      break;
+    }
   }
   return fastest;
+}
+
+double Sampler::done() const {
+  const double by_blocks = std::max(blocks_ / kMinBlocks, sampled_ / kMaxSamplingNs);
+  return std::min({sampled_ / kSamplingNs, by_blocks, 1.0});
 }
 
 }  // namespace driftgate::worker

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -81,7 +82,9 @@ class Server {
     return true;
   }
 
-  bool answer(const protocol::RunPass& request) const {
+  static bool answer(const protocol::Go& /*request*/) { throw Error("no pass waits for its turn"); }
+
+  bool answer(const protocol::RunPass& request) {
     const Case& test = find(cases_, request.case_name);
     if (request.fork) {
       run_forked(test, request);
@@ -95,7 +98,7 @@ class Server {
   }
 
   /// Starting libtorch under Valgrind takes seconds, and a fork does not.
-  void run_forked(const Case& test, const protocol::RunPass& request) const {
+  void run_forked(const Case& test, const protocol::RunPass& request) {
     load_symbols_into_valgrind();
     const pid_t child = ::fork();
     if (child < 0) {
@@ -122,7 +125,8 @@ int run_profiled(const std::string& name, const Build& build) {
   protocol::RunPass request;
   request.kind = protocol::PassKind::Profile;
   const std::vector<Case> cases = expand(registrations());
-  const protocol::Reply reply = execute(find(cases, name), request, build, Channel(Descriptor()));
+  Channel nobody{Descriptor()};
+  const protocol::Reply reply = execute(find(cases, name), request, build, nobody);
   const auto* failure = std::get_if<protocol::Failure>(&reply);
   std::cerr << (failure == nullptr ? "" : name + ": " + failure->message + "\n");
   return failure == nullptr ? 0 : 2;

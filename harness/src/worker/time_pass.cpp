@@ -4,6 +4,7 @@
 
 #include "worker/gpu/replay.h"
 #include "worker/gpu/tracing.h"
+#include "worker/load.h"
 #include "worker/pmu.h"
 #include "worker/probes.h"
 #include "worker/ranges.h"
@@ -22,7 +23,20 @@ double time_loop(const Subject& subject, detail::Loop loop, std::uint64_t calls,
   return clock() - start;
 }
 
-protocol::Reading wall_time(const Subject& subject, const Clock& clock) {
+/// Keeps the core busy for `planted` times as long again as `block` took.
+TimedBlock slowed(TimedBlock block, double planted, const Clock& clock) {
+  return [block = std::move(block), planted, &clock](std::uint64_t calls) {
+    const double took = block(calls);
+    const double start = clock();
+    double extra = 0;
+    while (extra < planted * took) {
+      extra = clock() - start;
+    }
+    return took + extra;
+  };
+}
+
+protocol::Reading wall_time(const Subject& subject, double planted, const Clock& clock) {
   TimedBlock block = [&](std::uint64_t calls) {
     return time_loop(subject, subject.body, calls, clock);
   };
@@ -43,16 +57,27 @@ protocol::Reading wall_time(const Subject& subject, const Clock& clock) {
     };
   }
 
-  Probes probes;
-  int rounds = 0;
-  protocol::Reading reading = measured("time", 0, subject.method("wall"));
-  reading.value = fastest_block(block, clock, [&](double done) {
+  Sampler sampler(slowed(std::move(block), planted, clock), clock);
+  while (!sampler.is_warm()) {
+    subject.pause(protocol::Phase::WarmUp);
+    sampler.warm_up();
     subject.alive();
-    if (done * kProbeRounds >= rounds + 1) {
+  }
+
+  Probes probes;
+  const LoadMeter load;
+  protocol::Reading reading = measured("time", 0, subject.method("wall"));
+  for (int rounds = 0; sampler.done() < 1;) {
+    subject.pause(protocol::Phase::Time);
+    reading.turns.push_back(sampler.take_turn(subject.alive));
+    if (sampler.done() * kProbeRounds >= rounds + 1) {
       probes.sample(clock);
       ++rounds;
     }
-  });
+  }
+  // Disturbances only ever add time, so the fastest block is the steadiest figure of one process.
+  reading.value = std::ranges::min(reading.turns);
+  reading.load = load.of_others();
   reading.probes = probes.fastest();
   return reading;
 }
@@ -61,6 +86,7 @@ protocol::Reading wall_time(const Subject& subject, const Clock& clock) {
 
 protocol::PassResult time_pass(const Subject& subject, const protocol::RunPass& request,
                                const Clock& clock) {
+  subject.pause(protocol::Phase::Ready);
   // Lazy initialisation belongs to no figure, so the first call is free to look for ranges.
   subject.prepare();
   const double start = clock();
@@ -71,7 +97,8 @@ protocol::PassResult time_pass(const Subject& subject, const protocol::RunPass& 
 
   protocol::PassResult result;
   if (wants(request, "time")) {
-    const double nanoseconds = result.readings.emplace_back(wall_time(subject, clock)).value;
+    const double nanoseconds =
+        result.readings.emplace_back(wall_time(subject, request.planted, clock)).value;
     call_ns = subject.needs_preparing() ? std::max(nanoseconds, kPerfEventNs / 16) : nanoseconds;
   }
   if (wants(request, "gpu.time")) {

@@ -48,6 +48,16 @@ std::vector<AddressRange> CodeMap::extents_of(std::string_view prefix) const {
   return extents;
 }
 
+std::vector<std::string> CodeMap::libraries() const {
+  std::vector<std::string> paths;
+  for (const Object& object : std::span(objects_).subspan(1)) {
+    if (object.path.find('/') != std::string::npos) {  // The vDSO is no file.
+      paths.push_back(std::filesystem::absolute(object.path).lexically_normal());
+    }
+  }
+  return paths;
+}
+
 std::vector<protocol::Sites> CodeMap::locate(
     const std::map<std::uintptr_t, SiteCount>& counts) const {
   std::vector<protocol::Sites> located;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+
+#include "gate/compare.h"
+
+// The sequential tests for times. docs/timing.md has the reasoning.
+
+namespace driftgate::gate {
+
+/// The numbers of processes at which a verdict other than a pass can be given.
+inline constexpr std::array<std::size_t, 4> kLooks{8, 12, 16, 24};
+
+/// About a cycle, which the alignment of the timing loop can add or remove.
+inline constexpr double kResolutionNs = 0.3;
+
+Comparison compare_stored(const Measurement& baseline, const Measurement& now,
+                          const Limits& limits);
+
+/// `now` must have ratios.
+Comparison compare_paired(const Measurement& now, const Limits& limits);
+double ratio_of(const Measurement& now);
+
+/// The stored test beside a pair that has passed. It asks for more processes only while the
+/// machine's own change does not explain what it sees.
+Comparison compare_as_backstop(const Measurement& baseline, const Measurement& now,
+                               const Limits& limits);
+
+}  // namespace driftgate::gate

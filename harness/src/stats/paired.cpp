@@ -1,0 +1,19 @@
+#include "stats/paired.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "stats/estimators.h"
+
+namespace driftgate::stats {
+
+double paired_ratio(std::span<const double> own, std::span<const double> other) {
+  constexpr double kLeast = 1e-3;  // A body with a reset step can measure zero.
+  std::vector<double> ratios(std::min(own.size(), other.size()));
+  for (std::size_t i = 0; i < ratios.size(); ++i) {
+    ratios[i] = std::max(own[i], kLeast) / std::max(other[i], kLeast);
+  }
+  return median(std::move(ratios));
+}
+
+}  // namespace driftgate::stats

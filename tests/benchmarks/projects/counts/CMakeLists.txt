@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(counts CXX)
+find_package(driftgate REQUIRED)
+enable_testing()
+driftgate_add_cases(perf SOURCES perf.cpp)
