@@ -18,13 +18,17 @@
 
 namespace driftgate::worker {
 
+/// CUPTI opens its counter libraries by name alone, which finds none, or those of another CUDA,
+/// unless its folder is on the loader's path. This loads the ones that lie beside it.
+void load_counter_libraries();
+
 /// How to collect some metrics on one kind of chip, and how to read the result. This is CUPTI's
 /// host side, which needs no GPU.
 class CounterPlan {
  public:
   /// Throws std::invalid_argument for a name that the chip does not have, and GpuRefused if CUPTI
   /// does not know the chip. `availability` may be empty.
-  CounterPlan(const std::string& chip, std::span<const std::uint8_t> availability,
+  CounterPlan(std::string chip, std::vector<std::uint8_t> availability,
               std::vector<std::string> names);
 
   const std::vector<std::uint8_t>& config() const { return config_; }
@@ -39,8 +43,16 @@ class CounterPlan {
   std::vector<double> evaluate(std::span<const std::uint8_t> image) const;
 
  private:
+  using Host = std::unique_ptr<CUpti_Profiler_Host_Object, void (*)(CUpti_Profiler_Host_Object*)>;
+
+  Host open_host() const;
+  [[noreturn]] void blame_a_name() const;
+
+  // CUPTI is given pointers to these three, so they outlive the host object.
+  std::string chip_;
+  std::vector<std::uint8_t> availability_;
   std::vector<std::string> names_;
-  std::unique_ptr<CUpti_Profiler_Host_Object, void (*)(CUpti_Profiler_Host_Object*)> host_;
+  Host host_;
   std::vector<std::uint8_t> config_;
 };
 

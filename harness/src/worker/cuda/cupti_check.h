@@ -24,6 +24,8 @@ inline std::string cupti_failure(CUptiResult status, const char* call) {
       return failure + "; stop the other profiler, or pause DCGM with dcgmi profile --pause";
     case CUPTI_ERROR_NOT_INITIALIZED:
       return failure + "; the driver must be as new as CUPTI, and libnvperf_host.so beside CUPTI";
+    case CUPTI_ERROR_INVALID_CHIP_NAME:
+      return failure + "; this GPU needs a newer CUPTI";
     default:
       return failure + "; virtual GPUs, MIG, MPS and sandboxes may not allow this";
   }

@@ -28,6 +28,7 @@ CUcontext current_context() {
 }
 
 CounterPlan plan_for(CUcontext context, const std::vector<std::string>& names) {
+  load_counter_libraries();
   auto start = DRIFTGATE_CUPTI_PARAMS(CUpti_Profiler_Initialize_Params);
   refuse_unless(cuptiProfilerInitialize(&start), "cuptiProfilerInitialize");
 
@@ -44,7 +45,7 @@ CounterPlan plan_for(CUcontext context, const std::vector<std::string>& names) {
   std::vector<std::uint8_t> availability(ask.counterAvailabilityImageSize);
   ask.pCounterAvailabilityImage = availability.data();
   refuse_unless(cuptiProfilerGetCounterAvailability(&ask), "cuptiProfilerGetCounterAvailability");
-  return {chip.pChipName, availability, names};
+  return {chip.pChipName, std::move(availability), names};
 }
 
 void disable(CUpti_RangeProfiler_Object* profiler) {
