@@ -24,8 +24,14 @@ bool waits_for_device(CUpti_CallbackDomain domain, CUpti_CallbackId call) {
   cuptiGetCallbackName(domain, call, &found);
   std::string_view name = found == nullptr ? "" : found;
   name = name.substr(0, name.find('_'));  // "cudaMemcpy_ptds_v7000"
-  return name.ends_with("Synchronize") || name == "cudaMemcpy" || name == "cudaMemcpy2D" ||
-         name == "cudaMemcpyFromSymbol" || name == "cuMemcpyDtoH";
+  const bool copies = name.starts_with("cudaMemcpy") || name.starts_with("cuMemcpy");
+  return name.ends_with("Synchronize") || (copies && !name.ends_with("Async")) ||
+         name == "cudaFree" || name == "cuMemFree";
+}
+
+/// In nanoseconds. A timestamp that CUPTI had no room to collect is 0.
+double duration(std::uint64_t start, std::uint64_t end) {
+  return start != 0 && end > start ? static_cast<double>(end - start) : 0;
 }
 
 /// CUPTI delivers buffers on threads of its own.
@@ -59,14 +65,14 @@ void CUPTIAPI consume(CUcontext context, std::uint32_t stream, std::uint8_t* buf
   std::free(buffer);
 }
 
-bool start_tracing() {
+void start_tracing() {
   refuse_unless(cuptiActivityRegisterCallbacks(provide, consume), "cuptiActivityRegisterCallbacks");
   for (const CUpti_ActivityKind kind :
-       {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER}) {
+       {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMSET,
+        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_RUNTIME,
+        CUPTI_ACTIVITY_KIND_DRIVER}) {
     refuse_unless(cuptiActivityEnable(kind), "cuptiActivityEnable");
   }
-  return true;
 }
 
 /// All that has happened since the last call, with this function's own wait.
@@ -88,12 +94,16 @@ void ActivityReader::read(const CUpti_Activity& record) {
   if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
     const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel10&>(record);
     const std::uint64_t start = kernel.start;
-    launches_.emplace(start,
-                      Launch{kernel.name == nullptr ? "(unnamed)" : kernel.name,
-                             kernel.end > start ? static_cast<double>(kernel.end - start) : 0,
-                             {kernel.gridX, kernel.gridY, kernel.gridZ},
-                             {kernel.blockX, kernel.blockY, kernel.blockZ},
-                             kernel.registersPerThread});
+    launches_.emplace(start, Launch{kernel.name == nullptr ? "(unnamed)" : kernel.name,
+                                    duration(start, kernel.end),
+                                    {kernel.gridX, kernel.gridY, kernel.gridZ},
+                                    {kernel.blockX, kernel.blockY, kernel.blockZ},
+                                    kernel.registersPerThread});
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    // libtorch zeroes a tensor this way, and a memset can escape a capture as a kernel can.
+    const auto& fill = reinterpret_cast<const CUpti_ActivityMemset4&>(record);
+    const std::uint64_t start = fill.start;
+    launches_.emplace(start, Launch{"memset", duration(start, fill.end)});
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     copied_bytes_ += reinterpret_cast<const CUpti_ActivityMemcpy6&>(record).bytes;
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
@@ -129,14 +139,18 @@ Activity ActivityReader::finish() const {
 }
 
 Activity trace_activity(const Work& work) {
-  [[maybe_unused]] static const bool tracing = start_tracing();
+  static const std::uint64_t own_syncs = [] {
+    start_tracing();
+    drain();
+    return drain().syncs;
+  }();
   drain();
   work();
   Activity activity = drain();
-  if (activity.syncs == 0) {
+  if (own_syncs == 0 || activity.syncs < own_syncs) {
     throw GpuRefused("CUPTI delivers no activity records; is another profiler attached?");
   }
-  --activity.syncs;
+  activity.syncs -= own_syncs;
   return activity;
 }
 
