@@ -4,6 +4,14 @@
 #include <cstdint>
 
 namespace driftgate::worker {
+namespace {
+
+/// A probe that takes longer lost the GPU to another process. It may have come back on another
+/// multiprocessor, whose cycle count has nothing to do with the first one's.
+constexpr std::uint64_t kPreemptedNs = 150'000;
+constexpr int kMostTries = 10;
+
+}  // namespace
 
 // The wall clock may tick as seldom as once a microsecond, so the count starts and ends on a tick.
 const char* const kClockProbePtx = R"(
@@ -47,14 +55,18 @@ ClockProbe::ClockProbe() : result_(allocate_on_device(2 * sizeof(std::uint64_t))
 double ClockProbe::hertz(cudaStream_t stream) {
   void* result = result_.get();
   std::array<void*, 1> arguments{static_cast<void*>(&result)};
-  check_cuda(cudaLaunchKernel(kernel_, dim3(1), dim3(1), arguments.data(), 0, stream),
-             "cudaLaunchKernel");
-  std::array<std::uint64_t, 2> counted{};
-  check_cuda(
-      cudaMemcpyAsync(counted.data(), result, sizeof counted, cudaMemcpyDeviceToHost, stream),
-      "cudaMemcpyAsync");
-  check_cuda(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
-  return 1e9 * static_cast<double>(counted[0]) / static_cast<double>(counted[1]);
+  struct {
+    std::uint64_t cycles = 0;
+    std::uint64_t nanoseconds = UINT64_MAX;
+  } counted;
+  for (int tries = 0; tries < kMostTries && counted.nanoseconds > kPreemptedNs; ++tries) {
+    check_cuda(cudaLaunchKernel(kernel_, dim3(1), dim3(1), arguments.data(), 0, stream),
+               "cudaLaunchKernel");
+    check_cuda(cudaMemcpyAsync(&counted, result, sizeof counted, cudaMemcpyDeviceToHost, stream),
+               "cudaMemcpyAsync");
+    check_cuda(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+  }
+  return 1e9 * static_cast<double>(counted.cycles) / static_cast<double>(counted.nanoseconds);
 }
 
 }  // namespace driftgate::worker
