@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - libtorch=2.10.0=cuda130*
-  - cuda-version=13.2
+  - cuda-version=13.1  # Without a driver, every call of CUPTI 13.2 overflows the stack.
   - cuda-nvcc
   - cuda-cudart-dev
   - cuda-cupti-dev

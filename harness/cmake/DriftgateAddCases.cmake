@@ -35,8 +35,7 @@ function(_driftgate_add_cases target)
     set(adapters "")
   endif()
   if(CMAKE_CUDA_COMPILER_LOADED AND "cuda" IN_LIST adapters)
-    target_compile_features(${target} PRIVATE cuda_std_20)
-    set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+    _driftgate_set_up_cuda(${target})
   endif()
   _driftgate_make_worker(${target} "${adapters}")
   add_dependencies(${target} driftgate::judge)
@@ -58,6 +57,19 @@ ${labels}")
   set(script "${CMAKE_BINARY_DIR}/driftgate-files/${target}.cmake")
   configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/discover.cmake.in" "${script}" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+endfunction()
+
+# C++20 for a target's .cu files, and the same CUDA runtime as the adapter's.
+function(_driftgate_set_up_cuda target)
+  set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+  if("cuda_std_20" IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
+    target_compile_features(${target} PRIVATE cuda_std_20)
+  else()
+    # CMake before 3.25.2 does not know that nvcc has C++20.
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+    set_target_properties(${target} PROPERTIES CUDA_STANDARD 20)
+  endif()
 endfunction()
 
 # Gives an executable its main function. The adapters to libtorch and CUDA are compiled here, in
@@ -139,7 +151,7 @@ function(_driftgate_link_cupti target)
     PATH_SUFFIXES lib64 lib REQUIRED)
   target_include_directories(${target} SYSTEM PRIVATE
     "${DRIFTGATE_CUPTI_INCLUDE_DIR}" "${DRIFTGATE_NVTX_INCLUDE_DIR}")
-  target_link_libraries(${target} PRIVATE "${DRIFTGATE_CUPTI_LIBRARY}")
+  target_link_libraries(${target} PRIVATE "${DRIFTGATE_CUPTI_LIBRARY}" ${CMAKE_DL_LIBS})
 endfunction()
 
 function(_driftgate_write_judge_location)
