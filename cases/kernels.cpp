@@ -52,3 +52,9 @@ DRIFTGATE_CASE("norm/layer", everywhere()) {
   bench.bytes(2 * x.nbytes());
   bench.run([&] { return at::layer_norm(x, {256}); });
 }
+
+DRIFTGATE_CASE("pointwise/sigmoid_in_parallel", Options().threads({1, 2})) {
+  const auto x = random(bench, {512, 256});
+  bench.bytes(2 * x.nbytes());
+  bench.run([&] { return at::sigmoid(x); });
+}

@@ -12,9 +12,21 @@ _driftgate_make_worker(sample_worker "")
 target_compile_options(sample_worker PRIVATE -O2 -fno-builtin)
 
 # The real worker on a scripted GPU.
-add_executable(gpu_worker support/gpu_worker.cpp)
-target_link_libraries(gpu_worker PRIVATE driftgate::worker)
-target_include_directories(gpu_worker PRIVATE "${PROJECT_SOURCE_DIR}/harness/src")
+foreach(worker gpu_worker paired_worker)
+  add_executable(${worker} support/gpu_worker.cpp)
+  target_link_libraries(${worker} PRIVATE driftgate::worker)
+  target_include_directories(${worker} PRIVATE "${PROJECT_SOURCE_DIR}/harness/src")
+endforeach()
+
+# Two builds of one library. The tests tell the loader which the worker gets.
+foreach(cost 100000 108000)
+  add_library(cost_${cost} SHARED support/cost_library.cpp)
+  target_compile_definitions(cost_${cost} PRIVATE COST=${cost})
+  set_target_properties(cost_${cost} PROPERTIES OUTPUT_NAME cost LIBRARY_OUTPUT_DIRECTORY ${cost})
+endforeach()
+target_link_libraries(paired_worker PRIVATE cost_100000)
+target_compile_definitions(paired_worker PRIVATE WITH_LIBRARY)
+set_target_properties(paired_worker PROPERTIES SKIP_BUILD_RPATH ON)
 
 # Counters in a linked library, and in one that is loaded later.
 add_library(counted_library SHARED support/counted_library.cpp)
@@ -45,13 +57,16 @@ target_compile_definitions(test_support PUBLIC
   SCRIPTED_WORKER="$<TARGET_FILE:scripted_worker>"
   SAMPLE_WORKER="$<TARGET_FILE:sample_worker>"
   GPU_WORKER="$<TARGET_FILE:gpu_worker>"
+  PAIRED_WORKER="$<TARGET_FILE:paired_worker>"
+  CHEAP_LIBRARY="$<TARGET_FILE:cost_100000>"
+  COSTLY_LIBRARY="$<TARGET_FILE:cost_108000>"
   COUNTED_WORKER="$<TARGET_FILE:counted_worker>"
   COUNTED_PLUGIN="$<TARGET_FILE:counted_plugin>"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BUILD_DIR="${PROJECT_BINARY_DIR}"
   CMAKE_PROGRAM="${CMAKE_COMMAND}")
 add_dependencies(test_support driftgate_judge
-  scripted_worker sample_worker gpu_worker counted_worker counted_plugin)
+  scripted_worker sample_worker gpu_worker paired_worker cost_108000 counted_worker counted_plugin)
 
 foreach(kind unit cli e2e)
   file(GLOB sources CONFIGURE_DEPENDS "${kind}/*_test.cpp")

@@ -39,6 +39,12 @@ function(_driftgate_add_cases target)
   endif()
   _driftgate_make_worker(${target} "${adapters}")
   add_dependencies(${target} driftgate::judge)
+  if(NOT CMAKE_CROSSCOMPILING)
+    # For a later build that is timed against this one.
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND driftgate::judge note-baselines --build "${CMAKE_BINARY_DIR}"
+        "$<$<BOOL:$<CONFIG>>:--config;$<CONFIG>>" COMMAND_EXPAND_LISTS)
+  endif()
 
   cmake_path(APPEND CMAKE_CURRENT_BINARY_DIR "${arg_WORKING_DIRECTORY}" OUTPUT_VARIABLE folder)
   list(TRANSFORM arg_LABELS REPLACE "(.+)" "label=\\1\n")
@@ -169,6 +175,7 @@ function(_driftgate_write_manifest)
   set(folder "${CMAKE_BINARY_DIR}/driftgate-files/manifests")
   file(REMOVE_RECURSE "${folder}")
   file(GENERATE OUTPUT "${folder}/$<CONFIG>.txt" CONTENT "source=${CMAKE_SOURCE_DIR}
+build=${CMAKE_BINARY_DIR}
 config=$<CONFIG>
 multi_config=$<BOOL:${multi_config}>
 valgrind=${DRIFTGATE_VALGRIND}

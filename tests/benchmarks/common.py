@@ -56,9 +56,9 @@ class Project:
             self.driftgate, "baseline", "refresh", "--build", self.build, *flags, **variables
         )
 
-    def gate(self, case, **variables):
+    def gate(self, case, build=None, **variables):
         """One test's outcome as `run --json` prints it, with the whole command's `seconds`."""
-        command = [self.driftgate, "run", "--json", "--build", self.build, "--case", case]
+        command = [self.driftgate, "run", "--json", "--build", build or self.build, "--case", case]
         done = run(*command, check=False, **variables)
         return json.loads(done.stdout)[0] | {"seconds": done.seconds}
 

@@ -9,6 +9,7 @@ namespace {
 struct OnGpu : Sandbox {
   explicit OnGpu(const std::string& metrics = "gpu.*") : Sandbox(GPU_WORKER) {
     environment["DRIFTGATE_METRICS"] = metrics;
+    environment["DRIFTGATE_AGAINST"] = "none";  // A kept copy would see the same variables.
   }
 };
 

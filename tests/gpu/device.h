@@ -13,6 +13,7 @@ struct OnDevice : Sandbox {
   explicit OnDevice(const std::string& metrics, const std::string& executable = STEERED_CASES)
       : Sandbox(executable) {
     environment["DRIFTGATE_METRICS"] = metrics;
+    environment["DRIFTGATE_AGAINST"] = "none";  // A kept copy would see the same variables.
     try {
       worker::open_plain_gpu();
     } catch (const worker::GpuAbsent& absent) {

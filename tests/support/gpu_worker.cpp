@@ -9,6 +9,8 @@
 #include "support/knob.h"
 #include "support/scripted_gpu.h"
 
+extern "C" double library_cost();
+
 namespace driftgate::test {
 namespace {
 
@@ -72,6 +74,16 @@ DRIFTGATE_CASE("named", on_gpu().gpu_metrics({"lts__t_sectors.sum"})) {
 DRIFTGATE_CASE("misnamed", on_gpu().gpu_metrics({"no__such.sum"})) {
   bench.run([] { gpu->launch("k", 50'000); });
 }
+
+#ifdef WITH_LIBRARY
+DRIFTGATE_CASE("library", on_gpu().axis("n", {1, 2})) {
+  double input = 0;
+  std::ifstream("input") >> input;
+  bench.run([cost = library_cost() + input + static_cast<double>(knob("SIZE", 0))] {
+    gpu->launch("k", cost);
+  });
+}
+#endif
 
 /// Notes in `log` when it has a GPU, and which.
 DRIFTGATE_CASE("shares", on_gpu().axis("n", {1, 2, 3, 4})) {

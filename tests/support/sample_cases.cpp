@@ -1,7 +1,9 @@
 // Real cases for the tests. Those that read the variable SIZE do that much work.
 
 #include <driftgate/driftgate.h>
+#include <fcntl.h>
 #include <malloc.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -156,6 +158,20 @@ DRIFTGATE_CASE("work/masked") {
 
 DRIFTGATE_CASE("work/nested") {
   bench.run([turns = knob()] { outer(turns); });
+}
+
+/// Holds a lock for each call, and notes in `turns` when another process has made the one before.
+DRIFTGATE_CASE("work/alternates") {
+  const int file = ::open("last", O_RDWR | O_CREAT, 0600);
+  bench.run([file, self = ::getpid()] {
+    expect(::flock(file, LOCK_EX | LOCK_NB) == 0, "both sides run at once");
+    if (pid_t last = 0; ::pread(file, &last, sizeof last, 0) < 0 || last != self) {
+      std::ofstream("turns", std::ios::app) << self << '\n';
+      keep(::pwrite(file, &self, sizeof self, 0));
+    }
+    spin(100'000);
+    ::flock(file, LOCK_UN);
+  });
 }
 
 DRIFTGATE_CASE("work/ranged") {

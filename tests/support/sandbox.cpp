@@ -13,11 +13,12 @@ namespace driftgate::test {
 
 namespace fs = std::filesystem;
 
-Sandbox::Sandbox(const std::string& worker) : worker_(worker) {
-  write_file(path("build/driftgate-files/manifests/Release.txt"),
-             fmt::format("source={0}\nconfig=Release\ntarget=perf\nexecutable={1}\n"
-                         "working_folder={0}\n",
-                         path().parent_path().string(), worker));
+Sandbox::Sandbox(const std::string& worker) : worker_(path(worker).lexically_normal()) {
+  write_file(
+      path("build/driftgate-files/manifests/Release.txt"),
+      fmt::format("source={0}\nbuild={0}/build\nconfig=Release\ntarget=perf\nexecutable={1}\n"
+                  "working_folder={0}\n",
+                  path().parent_path().string(), worker_));
 }
 
 Ran Sandbox::gate(const std::string& name, const std::string& before) const {

@@ -33,7 +33,8 @@ class Sandbox : public Shell {
 
 /// What the scripted worker does for one case.
 struct Scripted {
-  /// For each metric, the figure that each process reports in turn, round and round.
+  /// For each metric, the figure that each process reports in turn, round and round. "load" goes
+  /// with the time.
   std::map<std::string, std::vector<double>> figures = {{"time", {1000}},
                                                         {"gpu.time", {500}},
                                                         {"instructions", {10'000}},
@@ -56,7 +57,7 @@ struct Scripted {
 
 class ScriptedSandbox : public Sandbox {
  public:
-  ScriptedSandbox() : Sandbox(SCRIPTED_WORKER) {}
+  ScriptedSandbox() : Sandbox(SCRIPTED_WORKER) { environment["DRIFTGATE_AGAINST"] = "none"; }
 
   /// Replaces all cases, and empties the log.
   void script(const std::map<std::string, Scripted>& cases) const;

@@ -37,6 +37,10 @@ class Script {
     return out;
   }
 
+  protocol::Reply operator()(const protocol::Go& /*request*/) const {
+    return protocol::Failure{"out of turn"};
+  }
+
   protocol::Reply operator()(const protocol::RunPass& request) const {
     const std::string& name = request.case_name;
     const std::string kind =
@@ -49,7 +53,11 @@ class Script {
     protocol::PassResult result;
     for (const std::string& metric : request.metrics) {
       if (metric != fact(name, "omit")) {
-        result.readings.push_back(reading(name, metric, static_cast<std::size_t>(turn)));
+        auto& added =
+            result.readings.emplace_back(reading(name, metric, static_cast<std::size_t>(turn)));
+        added.value *= 1 + request.planted;
+        added.turns = {added.value};
+        added.load = reading(name, "load", static_cast<std::size_t>(turn)).value;
       }
     }
     std::ofstream("log", std::ios::app) << "end " + kind + "\n";
@@ -85,7 +93,7 @@ class Script {
     out.method = metric == "instructions" ? "step" : "scripted";
     out.calls = 1;
     if (metric == "time") {
-      out.probes["compute"] = std::stod(fact(name, "probe", "100"));
+      out.probes[kClockProbe] = std::stod(fact(name, "probe", "100"));
     }
     if (figures.empty() || metric == fact(name, "unavailable")) {
       out.status = protocol::ReadingStatus::Unavailable;

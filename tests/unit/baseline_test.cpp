@@ -19,7 +19,7 @@ struct Stored {
 
   Stored() {
     original.metrics["time"] = time_of(1234.5);
-    original.metrics["time"].probes["compute"] = {1, 2};
+    original.metrics["time"].probes[kClockProbe] = {1, 2};
     folder.save("machine", original);
     text = read_file(folder.path_of("machine", "a/b"));
   }

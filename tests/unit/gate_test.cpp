@@ -2,6 +2,7 @@
 
 #include "gate/compare.h"
 #include "gate/rules.h"
+#include "gate/times.h"
 #include "support/check.h"
 #include "support/records.h"
 
@@ -22,7 +23,7 @@ Verdict verdict(const Measurement& baseline, const Measurement& now) {
 template <class Draw>
 Verdict sequential(const Measurement& baseline, Draw draw) {
   Measurement now = measured("time", {draw()});
-  while (verdict(baseline, now) == Inconclusive && gate::may_grow(now)) {
+  while (!gate::compare(baseline, now, defaults("time")).settled) {
     now.samples.push_back(draw());
   }
   return verdict(baseline, now);
@@ -91,13 +92,51 @@ TEST_CASE("the verdicts on a steady time") {
 TEST_CASE("a slow machine is not slow code") {
   auto baseline = time_of(1000);
   auto now = time_of(1300);
-  baseline.probes["compute"] = time_of(50).samples;
-  now.probes["compute"] = time_of(65).samples;
+  baseline.probes[kClockProbe] = time_of(50).samples;
+  now.probes[kClockProbe] = time_of(65).samples;
   const auto comparison = gate::compare(baseline, now, defaults("time"));
-  CHECK(comparison.verdict == Inconclusive);
-  CHECK_THAT(comparison.note, has("30% slower"));
+  CHECK(comparison.verdict == Pass);
+  CHECK(comparison.visible > 0.15);
+  CHECK_THAT(comparison.note, has("+0.0% when the clock's own change") || has("-0.0% when"));
   now.samples = time_of(3000).samples;
   CHECK(verdict(baseline, now) == Regressed);
+}
+
+TEST_CASE("a faster clock hides no slowdown of a body that follows it, and condemns no other") {
+  std::mt19937 random(5);
+  std::normal_distribution<> noise;
+  const auto session = [&](double time, double clock, double follows) {
+    Measurement out = measured("time", {});
+    for (std::size_t i = 0; i < gate::kLooks.back(); ++i) {
+      const double cycle =
+          out.probes[kClockProbe].emplace_back(clock * (1 + (0.015 * noise(random))));
+      out.samples.push_back(time * std::pow(cycle, follows) * (1 + (0.003 * noise(random))));
+    }
+    return out;
+  };
+  for (int trial = 0; trial < 50; ++trial) {
+    CHECK(verdict(session(1000, 1, 1), session(1150, 0.9, 1)) == Regressed);
+    CHECK(verdict(session(1000, 1, 1), session(1000, 1.1, 1)) == Pass);
+    CHECK(verdict(session(1000, 1, 0), session(1000, 0.8, 0)) == Pass);
+  }
+}
+
+TEST_CASE("all the looks together keep to the error rate, at a change of just the threshold") {
+  std::mt19937 random(11);
+  std::lognormal_distribution<> noise(std::log(1.05), 0.03);
+  constexpr int kTrials = 2000;
+  int failures = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    Measurement now = measured("time", {});
+    gate::Comparison comparison{.settled = false};
+    while (!comparison.settled) {
+      now.samples.push_back(1000 * now.ratios.emplace_back(noise(random)));
+      comparison = gate::compare_paired(now, defaults("time"));
+    }
+    failures += comparison.verdict == Regressed ? 1 : 0;
+  }
+  CHECK(failures > 0);
+  CHECK(failures <= 0.05 * kTrials);
 }
 
 TEST_CASE("heavy-tailed noise fails no unchanged code, and hides no doubling") {

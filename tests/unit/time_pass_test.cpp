@@ -22,11 +22,11 @@ struct Timeline {
 
 }  // namespace
 
-TEST_CASE("bodies from 100 ns to ten seconds are timed in few calls") {
-  for (const double cost : {100.0, 3e4, 2e6, 1e10}) {
+TEST_CASE("bodies from a nanosecond to ten seconds are timed in few calls") {
+  for (const double cost : {1.0, 100.0, 3e4, 2e6, 1e10}) {
     Timeline line;
     CHECK_THAT(line.time([&] { line.now += cost; }), near(cost, cost * 1e-3));
-    CHECK(line.now < 150e6 + (6 * cost));
+    CHECK(line.now < 150e6 + (3 * cost));
   }
 }
 
@@ -39,6 +39,19 @@ TEST_CASE("a slow first call, a warm-up and disturbances leave the time alone") 
     line.now += 1e4;
   };
   CHECK_THAT(line.time(body), near(1e4, 10));
+}
+
+TEST_CASE("the warm-up lasts until the times settle, whichever way they move") {
+  for (const double first : {3e4, 5e3}) {
+    Timeline line;
+    const auto body = [&] {
+      line.now += 1e4 + ((first - 1e4) * std::max(1 - (line.now / 300e6), 0.0));
+    };
+    CHECK_THAT(line.time(body), near(1e4, 10));
+  }
+  Timeline restless;
+  restless.time([&] { restless.now += 1e4 + (restless.now / 1e3); });
+  CHECK(restless.now < 3e9);
 }
 
 TEST_CASE("neither the reset step nor the clock is timed") {

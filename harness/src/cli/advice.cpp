@@ -82,9 +82,9 @@ std::string advice(const CaseOutcome& outcome, const Project& project) {
                        foreign ? " --replace-toolchain" : "", paired ? " --rewrite" : "");
   }
   if (outcome.verdict == Verdict::Error || outcome.verdict == Verdict::Regressed) {
-    const auto& against = project.settings.against;
+    const std::string against = project.settings.pairs ? project.settings.against : "none";
     return fmt::format("\nTo run it again:\n  {}{}{}\n", command("run", project), test,
-                       against.empty() ? "" : flag("against", against.string()));
+                       against.empty() ? "" : flag("against", against));
   }
   return "";
 }

@@ -153,7 +153,7 @@ void add_commands(CLI::App& app, Invocation& call) {
   add_gate_settings(running, call.common);
   add_selection(running, call.run.selection);
   running.add_option("--against", call.common.against,
-                     "Another build folder to time against, in pairs (DRIFTGATE_AGAINST)");
+                     "A build folder to time against in pairs, or none (DRIFTGATE_AGAINST)");
   running.add_option("--worker", call.run.worker, "Only this executable's tests");
   running.add_flag("--list", call.run.list, "Print the tests' names, and run nothing");
   running.add_flag("--ctest", call.run.ctest)->needs("--worker")->needs("--case")->group("");

@@ -98,7 +98,9 @@ Project with_gate_settings(Project project, const CommonOptions& options) {
   settings.baselines =
       path_setting(options.baselines, "DRIFTGATE_BASELINES", manifest.source, kUsualBaselines);
   settings.database = path_setting(options.db, "DRIFTGATE_DB", manifest.source, kUsualDatabase);
-  if (!setting(options.against, "DRIFTGATE_AGAINST").empty()) {
+  const std::string against = setting(options.against, "DRIFTGATE_AGAINST");
+  settings.pairs = against != "none";
+  if (settings.pairs && !against.empty()) {
     settings.against = path_setting(options.against, "DRIFTGATE_AGAINST", manifest.source, "");
   }
   settings.metrics =

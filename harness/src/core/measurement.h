@@ -20,6 +20,10 @@ inline constexpr const char* kByKernel = "kernel";
 /// Stands for the parts that a shortened breakdown leaves out.
 inline constexpr const char* kOtherParts = "(other)";
 
+/// The probes of a time: how long a cycle takes, and a pass over memory.
+inline constexpr const char* kClockProbe = "clock";
+inline constexpr const char* kMemoryProbe = "memory";
+
 /// Component to version: the compiler, libtorch, the C library, the GPU driver.
 using Toolchain = std::map<std::string, std::string>;
 

@@ -26,16 +26,16 @@ void from_json(const json& /*in*/, List& /*message*/) {}
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Describe, case_name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunPass, case_name, kind, metrics, fork, explain, eager,
                                    layout_seed, takes_turns, planted, method, calls, trap_budget)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Go, cpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Go, more, cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, version)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Turn, phase, cpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Turn, phase, enough, cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, stage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, spec, config, flavour, toolchain, gpu_model, gpu_id,
                                    counters, device_absent, libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, addresses, counts, called)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, metric, value, status, method, calls, note, probes,
-                                   turns, load, better, breakdowns, sites, charged)
+                                   turns, load, own_load, better, breakdowns, sites, charged)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, details, libraries, pid)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChildEnded, wait_status)

@@ -52,7 +52,8 @@ struct RunPass {
 
 /// Answers a Turn.
 struct Go {
-  int cpu = -1;  ///< The core to go on with.
+  bool more = false;  ///< Take another turn. Otherwise the phase is over.
+  int cpu = -1;       ///< The core to go on with.
 };
 
 using Request = std::variant<List, Describe, RunPass, Go>;
@@ -73,8 +74,9 @@ enum class Phase : std::uint8_t { Ready, WarmUp, Time, GpuWarmUp, GpuTime };
 
 /// The worker waits for its next turn.
 struct Turn {
-  Phase phase = Phase::Ready;  ///< What that turn will be for.
-  int cpu = -1;                ///< The core that it is on.
+  Phase phase = Phase::Ready;
+  bool enough = false;  ///< For its own sake, it needs no more turns of this phase.
+  int cpu = -1;         ///< The core that it is on.
 };
 
 struct Listing {
@@ -122,7 +124,8 @@ struct Reading {
   std::string note;
   std::map<std::string, double> probes;
   std::vector<double> turns;  ///< Times: the figure of each turn, in order.
-  double load = 0;            ///< Times: the share of the cores that other programs used meanwhile.
+  double load = 0;  ///< Times: the share of the cores that other processes used meanwhile.
+  double own_load = 0;
   Better better = Better::Lower;
   std::map<std::string, std::map<std::string, double>> breakdowns;
   std::vector<Sites> sites;

@@ -94,10 +94,12 @@ MetricOutcome against_partner(const Expectation& expected, const Evidence& evide
   }
   if (has_baseline && paired.settled && paired.verdict != Verdict::Regressed) {
     const Comparison backstop = compare_as_backstop(*baseline, now, expected.limits);
-    if (backstop.verdict == Verdict::Regressed) {
+    if (backstop.verdict == Verdict::Regressed ||
+        (backstop.verdict == Verdict::Stale && paired.verdict == Verdict::Pass)) {
       stored = backstop;
-      stored.note = fmt::format("{} is slower too, so the cause lies in something that both use",
-                                pairing.with);
+      stored.note =
+          fmt::format("{} is {} too, so the cause lies in something that both use", pairing.with,
+                      backstop.verdict == Verdict::Stale ? "faster" : "slower");
       return outcome_of(expected, evidence, stored);
     }
     paired.settled = backstop.settled;

@@ -34,12 +34,13 @@ struct Expectation {
 /// What measuring a metric has given so far.
 struct Evidence {
   std::optional<Measurement> measurement;
-  std::string unavailable;         ///< Why this machine or build cannot measure it.
-  std::string failure;             ///< Why measuring it failed.
-  std::string disturbed;           ///< Why a process gave no usable figure.
-  std::string withdrawn;           ///< Why the body, as it is now, has no such metric.
-  std::string method_lost;         ///< Why the baseline's method no longer works.
-  std::string unpaired;            ///< Why there are no ratios, although there is another build.
+  std::string unavailable;  ///< Why this machine or build cannot measure it.
+  std::string failure;      ///< Why measuring it failed.
+  std::string disturbed;    ///< Why a process gave no usable figure.
+  std::string withdrawn;    ///< Why the body, as it is now, has no such metric.
+  std::string method_lost;  ///< Why the baseline's method no longer works.
+  std::string unpaired;     ///< Why there are no ratios, although there is another build.
+  double load = 0;  ///< The share of the cores that other programs had during the last process.
   std::optional<double> at_least;  ///< What the baseline's method counted before it gave up.
 
   /// Whether another process could add to it.

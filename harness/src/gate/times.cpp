@@ -4,88 +4,157 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "stats/estimators.h"
 #include "stats/interval.h"
+#include "stats/paired.h"
+
+// Changes are logarithms of ratios here, so that noise is the same size at any level.
 
 namespace driftgate::gate {
 namespace {
 
 /// The chance that noise carries a change of just the threshold past it, over all looks together.
-constexpr double kErrorRate = 0.01;
-constexpr double kTail = kErrorRate / kLooks.size();
-/// A pass between the looks must clear the threshold by this many standard errors.
+constexpr double kStoredErrorRate = 0.01;
+constexpr double kPairedErrorRate = 0.05;
+/// A pass before the last look must clear the threshold by this many standard errors.
 constexpr double kEarlyPassErrors = 1.28;
-/// Code can feel a disturbance more than the probes do, so their change counts this many times.
-constexpr double kProbeWeight = 2;
-/// A comparison that could miss a slowdown of this size is too noisy to be called a pass.
+/// A comparison whose noise alone is this wide is too blind to be called a pass.
 constexpr double kBlindest = 0.5;
-/// One pair shows no spread. Until there are more, this fraction is assumed.
+/// A few pairs show no spread, so until the first look at least this much is assumed.
 constexpr double kPairDeviation = 0.015;
+/// A body follows the clock if dividing by the clock probe leaves less than this of its spread.
+constexpr double kFollows = 0.8;
+/// A body may feel a change of the clock this much more, or less, than the probe does.
+constexpr double kClockDoubt = 0.5;
+/// A change of the memory probe that a body which follows the clock does not feel.
+constexpr double kHarmlessMemoryDrift = 0.3;
 
-/// What the processes so far say about the change of a time. All is in nanoseconds.
+/// What the processes so far say about the change of a time.
 struct Estimate {
-  std::size_t processes;
-  double level;  ///< What it is a change from.
-  double change;
-  double deviation;  ///< Of one process.
-  double margin;  ///< Of the interval at this look, or before the first, as foreseen for that one.
+  std::size_t processes = 0;
+  double level = 0;  ///< In nanoseconds: what it is a change from.
+  double change = 0;
+  double deviation = 0;  ///< Of one process.
+  double margin = 0;     ///< At this look; before the first, as foreseen for that one.
+  double wander = 0;     ///< Between sessions. No number of processes makes this smaller.
   /// How much of a rise, or of a fall, may be the machine's own.
   double slower = 0;
   double faster = 0;
+  double clock = 0;  ///< The clock probe's change, unless it has been divided out.
+  double fastest = std::numeric_limits<double>::infinity();  ///< The change of the fastest process.
 
-  double fraction(double amount) const { return amount / std::max(level, kResolutionNs); }
+  double nanoseconds(double of_change) const { return level * std::expm1(of_change); }
   double threshold(const Limits& limits) const {
     return std::max(limits.threshold.around(level), kResolutionNs);
   }
+
+  /// The verdict, if all of an interval of this half-width lies beyond a limit.
+  std::optional<Verdict> beyond(const Limits& limits, double width) const {
+    return beyond_limits(nanoseconds(std::min(change - width, fastest) - wander - slower),
+                         nanoseconds(change + width + wander + faster), threshold(limits),
+                         limits.stale.around(level));
+  }
 };
 
-Comparison decide(const Estimate& estimate, const Limits& limits) {
-  const auto& [processes, level, change, deviation, margin, slower, faster] = estimate;
-  const double threshold = estimate.threshold(limits);
-  Comparison out{.visible = estimate.fraction(threshold + margin + slower)};
-  const bool is_look = std::ranges::count(kLooks, processes) != 0;
-  const bool is_last = processes >= kLooks.back();
-  const auto beyond = beyond_limits(change - margin - slower, change + margin + faster, threshold,
-                                    limits.stale.around(level));
-  const double error = deviation / std::sqrt(static_cast<double>(processes));
-  const bool clear = change + (kEarlyPassErrors * error) <= threshold;
+bool passes(const Estimate& estimate, const Limits& limits, bool is_look) {
+  const auto within = [&](double change) {
+    return estimate.nanoseconds(change) <= estimate.threshold(limits);
+  };
+  // A slower clock excuses a rise. A faster one may hide a rise, until a look has settled that.
+  const double excused = estimate.change - std::max(estimate.clock, 0.0);
+  if (estimate.processes >= kLooks.back()) {
+    return within(excused - estimate.wander) && estimate.margin + estimate.wander <= kBlindest;
+  }
+  const double error = estimate.deviation / std::sqrt(static_cast<double>(estimate.processes));
+  return within(estimate.change - estimate.clock + (kEarlyPassErrors * error)) &&
+         (is_look || within(-(estimate.change + estimate.wander + estimate.faster)));
+}
 
-  if (is_look && beyond) {
-    out.verdict = *beyond;
-  } else if (is_look ? clear || (is_last && change <= threshold &&
-                                 estimate.fraction(margin) <= kBlindest)
-                     : clear && change >= -threshold - faster) {
+Comparison decide(const Estimate& estimate, const Limits& limits) {
+  const double doubt = estimate.margin + estimate.wander;
+  Comparison out{.visible = ((1 + (estimate.threshold(limits) / estimate.level)) *
+                             std::exp(doubt + estimate.slower)) -
+                            1};
+  const bool is_look = std::ranges::count(kLooks, estimate.processes) != 0;
+  if (const auto verdict = estimate.beyond(limits, estimate.margin); verdict && is_look) {
+    out.verdict = *verdict;
+  } else if (passes(estimate, limits, is_look)) {
     out.verdict = Verdict::Pass;
   } else {
-    out.settled = is_last;
+    out.settled = estimate.processes >= kLooks.back();
     out.note =
-        slower > margin
-            ? fmt::format("the machine itself is {:.0f}% slower than it was for the baseline",
-                          100 * estimate.fraction(slower) / kProbeWeight)
-            : fmt::format("too noisy to tell: {:+.1f}% give or take {:.1f}%, after {} processes",
-                          100 * estimate.fraction(change), 100 * estimate.fraction(margin),
-                          processes);
+        fmt::format("{}: {:+.1f}% give or take {:.1f}%, after {} processes",
+                    estimate.slower > doubt ? "the machine itself is not as it was for the baseline"
+                                            : "too noisy to tell",
+                    100 * std::expm1(estimate.change), 100 * std::expm1(doubt + estimate.slower),
+                    estimate.processes);
   }
   return out;
 }
 
+std::vector<double> logarithms(std::vector<double> values) {
+  for (double& value : values) {
+    value = std::log(std::max(value, stats::kLeastNanoseconds));
+  }
+  return values;
+}
+
+/// One session's processes. A probe that it lacks counts as constant.
+struct Session {
+  std::vector<double> plain;
+  std::vector<double> clocked;  ///< Divided by the clock probe of the same process.
+  stats::Trimmed clock;
+  stats::Trimmed memory;
+
+  Session(const Measurement& own, const Measurement& other)
+      : plain(logarithms(own.samples)), clocked(plain) {
+    const auto probe = [&](const char* name) {
+      const auto has = [&](const Measurement& one) {
+        return one.probes.contains(name) && one.probes.at(name).size() == one.samples.size();
+      };
+      return has(own) && has(other) ? logarithms(own.probes.at(name))
+                                    : std::vector<double>(plain.size());
+    };
+    const std::vector<double> clocks = probe(kClockProbe);
+    std::ranges::transform(plain, clocks, clocked.begin(), std::minus{});
+    clock = stats::trimmed(clocks);
+    memory = stats::trimmed(probe(kMemoryProbe));
+  }
+};
+
 Estimate against_baseline(const Measurement& baseline, const Measurement& now) {
-  const stats::Trimmed then = stats::trimmed(baseline.samples);
-  const stats::Trimmed current = stats::trimmed(now.samples);
+  const Session first(baseline, now);
+  const Session second(now, baseline);
+  // Until the first look, only the baseline has enough processes to show a spread.
   const bool complete = is_complete(now);
-  Estimate out{
-      .processes = now.samples.size(),
-      .level = then.mean,
-      .change = (complete ? current.mean : stats::median(now.samples)) - then.mean,
-      .deviation = complete ? std::hypot(then.deviation, current.deviation) : then.deviation,
-      .margin = stats::margin_of_difference(then, complete ? current : then, kTail)};
-  for (const auto& [name, samples] : now.probes) {
-    if (const auto stored = baseline.probes.find(name); stored != baseline.probes.end()) {
-      const double drift = (stats::trimmed(samples).mean / stats::trimmed(stored->second).mean) - 1;
-      out.slower = std::max(out.slower, kProbeWeight * drift * then.mean);
-      out.faster = std::max(out.faster, -kProbeWeight * drift * then.mean);
-    }
+  const auto spread = [&](std::vector<double> Session::* values) {
+    return std::hypot(stats::trimmed(first.*values).deviation,
+                      complete ? stats::trimmed(second.*values).deviation : 0);
+  };
+  const bool follows = spread(&Session::clocked) < kFollows * spread(&Session::plain);
+  const std::vector<double>& samples = follows ? second.clocked : second.plain;
+  const stats::Trimmed then = stats::trimmed(follows ? first.clocked : first.plain);
+  const stats::Trimmed current = complete ? stats::trimmed(samples) : then;
+
+  Estimate out;
+  out.processes = samples.size();
+  out.level = std::max(baseline.value(), stats::kLeastNanoseconds);
+  out.change = (complete ? current.mean : stats::median(samples)) - then.mean;
+  out.fastest = std::ranges::min(samples) - then.mean;
+  out.deviation = out.wander = std::max(then.deviation, current.deviation);
+  out.margin = stats::margin_of_difference(then, current, kStoredErrorRate / kLooks.size());
+  const double clock = second.clock.mean - first.clock.mean;
+  const double memory = second.memory.mean - first.memory.mean;
+  if (follows) {
+    out.slower = (kClockDoubt * std::abs(clock)) + std::max(memory - kHarmlessMemoryDrift, 0.0);
+    out.faster = (kClockDoubt * std::abs(clock)) + std::max(-memory - kHarmlessMemoryDrift, 0.0);
+  } else {
+    out.clock = clock;
+    out.wander = std::max(out.wander, first.memory.deviation / 2);
+    out.slower = std::max({(1 + kClockDoubt) * clock, memory, 0.0});
+    out.faster = std::max({(1 + kClockDoubt) * -clock, -memory, 0.0});
   }
   return out;
 }
@@ -94,34 +163,43 @@ Estimate against_baseline(const Measurement& baseline, const Measurement& now) {
 
 Comparison compare_stored(const Measurement& baseline, const Measurement& now,
                           const Limits& limits) {
-  return decide(against_baseline(baseline, now), limits);
+  const Estimate estimate = against_baseline(baseline, now);
+  Comparison out = decide(estimate, limits);
+  const double plain = (now.value() / estimate.level) - 1;
+  if (out.note.empty() && std::abs(plain - std::expm1(estimate.change - estimate.clock)) > 0.03) {
+    out.note = fmt::format("{:+.1f}% when the clock's own change is taken out",
+                           100 * std::expm1(estimate.change - estimate.clock));
+  }
+  return out;
 }
 
 Comparison compare_as_backstop(const Measurement& baseline, const Measurement& now,
                                const Limits& limits) {
   const Estimate estimate = against_baseline(baseline, now);
   Comparison out = decide(estimate, limits);
-  out.settled = out.settled || estimate.change - estimate.slower <=
-                                   estimate.threshold(limits) + (estimate.margin / 2);
+  const Verdict suspected = estimate.beyond(limits, estimate.margin / 2).value_or(Verdict::Pass);
+  out.settled = out.settled || (suspected != Verdict::Regressed && suspected != Verdict::Stale);
   return out;
 }
 
 double ratio_of(const Measurement& now) { return stats::trimmed(now.ratios).mean; }
 
 Comparison compare_paired(const Measurement& now, const Limits& limits) {
-  stats::Trimmed ratios = stats::trimmed(now.ratios);
-  const double level = now.value() / ratios.mean;
-  if (now.ratios.size() < kLooks.front()) {
-    ratios.deviation = std::max(ratios.deviation, kPairDeviation);
-    ratios.standard_error = ratios.deviation / std::sqrt(kLooks.front());
-    ratios.kept = kLooks.front() - 2;
+  std::vector<double> changes(now.ratios.size());
+  std::ranges::transform(now.ratios, changes.begin(), [](double ratio) { return std::log(ratio); });
+  stats::Trimmed pairs = stats::trimmed(changes);
+  if (changes.size() < kLooks.front()) {
+    pairs.deviation = std::max(pairs.deviation, kPairDeviation);
+    pairs.standard_error = pairs.deviation / std::sqrt(kLooks.front());
+    pairs.kept = kLooks.front() - 2;
   }
-  return decide({.processes = now.ratios.size(),
-                 .level = level,
-                 .change = level * (ratios.mean - 1),
-                 .deviation = level * ratios.deviation,
-                 .margin = level * stats::margin_of_difference(ratios, {}, kTail)},
-                limits);
+  Estimate estimate;
+  estimate.processes = changes.size();
+  estimate.level = std::max(now.value() / ratio_of(now), stats::kLeastNanoseconds);
+  estimate.change = pairs.mean;
+  estimate.deviation = pairs.deviation;
+  estimate.margin = stats::margin_of_difference(pairs, {}, kPairedErrorRate / kLooks.size());
+  return decide(estimate, limits);
 }
 
 }  // namespace driftgate::gate

@@ -32,7 +32,7 @@ std::optional<Partner> partner_for(const Target& target, const protocol::Descrip
                                    std::vector<Expectation> expected, const Settings& settings) {
   std::erase_if(expected,
                 [](const Expectation& one) { return one.metric->kind != MetricKind::Time; });
-  if (expected.empty()) {
+  if (expected.empty() || !settings.pairs) {
     return std::nullopt;
   }
   return settings.against.empty() ? KeptCopies(settings).find(target, test.spec.name, expected)
@@ -86,8 +86,7 @@ void CaseRunner::measure(protocol::Description test, Purpose purpose,
       refreshing ? std::nullopt
                  : partner_for(launcher_.target(), test, expectations_->load(test), *settings_);
   Sampling sampling(launcher_, test.spec, *lock_, refreshing,
-                    {.partner = partner ? &*partner : nullptr,
-                     .needs_quiet = refreshing && !settings_->allow_busy});
+                    {.partner = partner ? &*partner : nullptr});
   do {
     expected = expectations_->load(test);
     for (Expectation& one : expected) {

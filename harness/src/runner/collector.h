@@ -36,8 +36,8 @@ class Collector {
 
 struct TimingPlan {
   const Partner* partner = nullptr;
-  bool needs_quiet = false;  ///< A process that ran on a busy machine is taken again.
-  double planted = 0;        ///< Makes the body slower by this fraction.
+
+  double planted = 0;  ///< Makes the body slower by this fraction.
 };
 
 /// For the metrics of a timing process. It times a GPU body eagerly if it cannot be captured.

@@ -61,6 +61,7 @@ void EvidenceBook::add(const protocol::Reading& reading) {
   if (!evidence.measurement) {
     evidence.measurement = first_of(reading, metric);
   }
+  evidence.load = reading.load;
   Measurement& measurement = *evidence.measurement;
   measurement.samples.push_back(metric.kind == MetricKind::Time ? rounded(reading.value)
                                                                 : reading.value);

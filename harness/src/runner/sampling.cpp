@@ -1,15 +1,22 @@
 #include "runner/sampling.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/stopwatch.h"
 #include "gate/compare.h"
+#include "runner/host.h"
 
 namespace driftgate::runner {
 namespace {
 
 /// After this much timing, the next look at the samples is the last.
 constexpr double kTimeBudgetSeconds = 20;
+/// The machine is busy when other programs have more than this share of the cores.
+constexpr double kBusy = 0.25;
+/// It is taken to stay busy after so many processes in a row, or when they have used up a budget.
+constexpr int kMaxDiscarded = 12;
 
 }  // namespace
 
@@ -18,7 +25,9 @@ Sampling::Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, 
     : times_(time_collector(launcher, spec, book_, plan)),
       counts_(count_collector(launcher, spec, book_)),
       lock_(&lock),
-      refreshing_(refreshing) {}
+      refreshing_(refreshing),
+      threads_(spec.threads),
+      retakes_(!launcher.settings().allow_busy) {}
 
 void Sampling::expect(std::vector<gate::Expectation> expected) {
   for (const gate::Expectation& one : expected) {
@@ -49,6 +58,7 @@ void Sampling::run() {
 }
 
 void Sampling::gather(std::size_t processes) {
+  retakes_ = false;
   repeat([&](const gate::Expectation& /*expected*/, const Measurement& now) {
     return now.samples.size() < processes;
   });
@@ -101,6 +111,37 @@ void Sampling::sample(bool in_timing_process, const std::vector<std::string>& me
     if (book_[metric].open() && book_[metric].measurement == before.at(metric).measurement) {
       book_[metric].failure = "the worker did not report it";
     }
+  }
+  if (alone && retakes_) {
+    retake_if_disturbed(before.at("time"), process.seconds());
+  }
+}
+
+void Sampling::retake_if_disturbed(const gate::Evidence& before, double seconds) {
+  gate::Evidence& evidence = book_["time"];
+  const auto expected =
+      std::ranges::find(expected_, &metric_named("time"), &gate::Expectation::metric);
+  const int cores = available_cores();
+  // Others had half a core or more that the body's threads needed.
+  const bool crowded = std::min(threads_, cores) + (evidence.load * cores) > cores + 0.5;
+  // A disturbance only adds time, so a verdict that it could not prevent stands.
+  if (!evidence.open() || (evidence.load <= kBusy && !crowded) ||
+      (!refreshing_ && gate::judge(*expected, evidence).settled)) {
+    discarded_in_a_row_ = 0;
+    return;
+  }
+  if (++discarded_in_a_row_ < kMaxDiscarded && discarded_seconds_ < kTimeBudgetSeconds) {
+    discarded_seconds_ += seconds;
+    evidence.measurement = before.measurement;
+    if (evidence.measurement && !evidence.unpaired.empty()) {
+      evidence.measurement->ratios.clear();
+    }
+  } else if (refreshing_ || crowded) {
+    evidence.disturbed =
+        fmt::format("other programs keep the cores {:.0f}% busy; stop them{}", 100 * evidence.load,
+                    refreshing_ ? ", or add --allow-busy if the machine is always like this" : "");
+  } else {
+    retakes_ = false;
   }
 }
 

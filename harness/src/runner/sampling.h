@@ -36,6 +36,9 @@ class Sampling {
   std::vector<std::string> wanted(bool in_timing_process, const WantsMore& wants_more);
   void sample(bool in_timing_process, const std::vector<std::string>& metrics);
 
+  /// Takes the last process's `time` back if the machine was busy and the figure matters.
+  void retake_if_disturbed(const gate::Evidence& before, double seconds);
+
   EvidenceBook book_;
   std::unique_ptr<Collector> times_;
   std::unique_ptr<Collector> counts_;
@@ -43,6 +46,10 @@ class Sampling {
   bool refreshing_;
   std::vector<gate::Expectation> expected_;
   double timing_seconds_ = 0;
+  int threads_;
+  bool retakes_;
+  int discarded_in_a_row_ = 0;
+  double discarded_seconds_ = 0;
 };
 
 }  // namespace driftgate::runner

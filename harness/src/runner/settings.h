@@ -13,7 +13,8 @@ struct Settings {
   std::filesystem::path source;
   std::filesystem::path build;
   std::string config;
-  std::filesystem::path against;  ///< Another build folder, or empty.
+  bool pairs = true;
+  std::filesystem::path against;  ///< Another build folder. Empty: the kept copies.
   std::filesystem::path baselines;
   std::filesystem::path database;
   std::filesystem::path lock_folder;

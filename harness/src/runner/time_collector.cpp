@@ -4,7 +4,6 @@
 #include <random>
 
 #include "core/file.h"
-#include "core/stopwatch.h"
 #include "runner/collector.h"
 #include "runner/host.h"
 #include "stats/paired.h"
@@ -15,12 +14,6 @@ namespace {
 using protocol::PassResult;
 using protocol::Reading;
 using protocol::ReadingStatus;
-
-/// A refresh takes a process again if other programs had more than this share of the cores.
-constexpr double kBusy = 0.25;
-/// It gives up when the processes that it threw away have taken this long, or are this many.
-constexpr double kPatienceSeconds = 20;
-constexpr int kMaxDiscarded = 24;
 
 const Reading* reading_of(const PassResult& result, const std::string& metric) {
   const auto found = std::ranges::find(result.readings, metric, &Reading::metric);
@@ -48,7 +41,7 @@ class TimeCollector final : public Collector {
   }
 
   void sample(std::vector<std::string> metrics) override {
-    PairResult pair = run_undisturbed(metrics);
+    PairResult pair = run(metrics);
     if (const Reading* time = reading_of(pair.own, "gpu.time");
         time != nullptr && time->status == ReadingStatus::Uncapturable) {
       // A failed capture leaves libtorch broken, so the eager timing gets a process of its own.
@@ -56,11 +49,14 @@ class TimeCollector final : public Collector {
       why_eager_ = "timed eagerly, with launch gaps, as no graph can hold the body: " + time->note;
       book()["gpu.time"].measurement.reset();
       book()["gpu.time"].method_lost = baseline_is_graph_ ? "that was a graph" : "";
-      pair = run_undisturbed(metrics);
+      pair = run(metrics);
     }
     explained_ = true;
     const std::map<std::string, double> ratios = ratios_of(pair);
     for (Reading& reading : pair.own.readings) {
+      if (const Reading* theirs = reading_of(pair.other, reading.metric)) {
+        reading.load -= theirs->own_load;
+      }
       if (reading.metric == "gpu.time" && eager_ && reading.note.empty()) {
         reading.note = why_eager_;
       }
@@ -96,27 +92,6 @@ class TimeCollector final : public Collector {
       return {launcher().run(spec(), pass), {}, {}};
     }
     return launcher().run_paired(spec(), pass, *other_, pass_for(paired));
-  }
-
-  PairResult run_undisturbed(const std::vector<std::string>& metrics) {
-    for (;;) {
-      const Stopwatch process;
-      PairResult pair = run(metrics);
-      const auto time = std::ranges::find(pair.own.readings, "time", &Reading::metric);
-      if (!plan_.needs_quiet || time == pair.own.readings.end() || time->load <= kBusy) {
-        return pair;
-      }
-      discarded_seconds_ += process.seconds();
-      if (++discarded_ >= kMaxDiscarded ||
-          (discarded_ > 2 && discarded_seconds_ > kPatienceSeconds)) {
-        time->status = ReadingStatus::Disturbed;
-        time->note = fmt::format(
-            "other programs keep the cores {:.0f}% busy, so this time would be no fair baseline. "
-            "Stop them, or add --allow-busy if the machine is always like this",
-            100 * time->load);
-        return pair;
-      }
-    }
   }
 
   /// Why the partner's side of `pair` says nothing about this build, or "".
@@ -170,8 +145,6 @@ class TimeCollector final : public Collector {
 
   TimingPlan plan_;
   std::optional<Launcher> other_;
-  int discarded_ = 0;
-  double discarded_seconds_ = 0;
   bool explained_ = false;
   bool eager_ = false;
   bool baseline_is_graph_ = false;

@@ -10,15 +10,15 @@ namespace {
 struct Side {
   WorkerProcess* worker;
   protocol::PassResult* result;
-  std::string* failure;                      ///< Null: a failure is thrown.
-  std::optional<protocol::Phase> next = {};  ///< Nothing once it has finished.
+  std::string* failure;                        ///< Null: a failure is thrown.
+  std::optional<protocol::Turn> waiting = {};  ///< Nothing once it has finished.
 
   void run(const protocol::Request& request, double timeout_seconds, int& cpu) {
-    next.reset();
+    waiting.reset();
     try {
       protocol::Reply reply = worker->exchange(request, timeout_seconds);
       if (const auto* turn = std::get_if<protocol::Turn>(&reply)) {
-        next = turn->phase;
+        waiting = *turn;
         cpu = turn->cpu;
       } else {
         *result = WorkerProcess::expect<protocol::PassResult>(std::move(reply));
@@ -46,14 +46,20 @@ PairResult take_turns(WorkerProcess& own, protocol::RunPass own_pass, WorkerProc
   sides[1].run(other_pass, timeout_seconds, cpu);
 
   std::minstd_rand random(own_pass.layout_seed);
-  while (sides[0].next || sides[1].next) {
+  while (sides[0].waiting || sides[1].waiting) {
+    // The earlier phase goes on for as long as either side needs it. Neither runs alone then, which
+    // would leave the shared cache to it.
+    std::pair earliest{protocol::Phase::GpuTime, true};
+    for (const Side& side : sides) {
+      if (side.waiting) {
+        earliest = std::min(earliest, {side.waiting->phase, side.waiting->enough});
+      }
+    }
+    const auto [phase, enough] = earliest;
     std::ranges::shuffle(sides, random);
-    // The one that is a phase ahead waits for the other.
-    const auto phase = sides[0].next && sides[1].next ? std::min(sides[0].next, sides[1].next)
-                                                      : std::max(sides[0].next, sides[1].next);
     for (Side& side : sides) {
-      if (side.next == phase) {
-        side.run(protocol::Go{cpu}, timeout_seconds, cpu);
+      if (side.waiting && side.waiting->phase == phase) {
+        side.run(protocol::Go{!enough, cpu}, timeout_seconds, cpu);
       }
     }
   }

@@ -8,10 +8,9 @@
 namespace driftgate::stats {
 
 double paired_ratio(std::span<const double> own, std::span<const double> other) {
-  constexpr double kLeast = 1e-3;  // A body with a reset step can measure zero.
   std::vector<double> ratios(std::min(own.size(), other.size()));
   for (std::size_t i = 0; i < ratios.size(); ++i) {
-    ratios[i] = std::max(own[i], kLeast) / std::max(other[i], kLeast);
+    ratios[i] = std::max(own[i], kLeastNanoseconds) / std::max(other[i], kLeastNanoseconds);
   }
   return median(std::move(ratios));
 }

@@ -124,13 +124,13 @@ void size_thread_pools(int threads) {
 
 /// Waits for the next turn, and starts it on the core that the other build has just left. The
 /// process is not pinned there: threads that the body starts would inherit that.
-void await_turn(Channel& channel, protocol::Phase phase) {
-  channel.send(protocol::encode(protocol::Turn{phase, ::sched_getcpu()}));
+bool await_turn(Channel& channel, protocol::Phase phase, bool enough) {
+  channel.send(protocol::encode(protocol::Turn{phase, enough, ::sched_getcpu()}));
   const auto line = channel.receive();
   if (!line) {
     ::_exit(1);
   }
-  const int cpu = std::get<protocol::Go>(protocol::decode_request(*line)).cpu;
+  const auto [more, cpu] = std::get<protocol::Go>(protocol::decode_request(*line));
   cpu_set_t allowed;
   if (cpu >= 0 && cpu != ::sched_getcpu() &&
       ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_ISSET(cpu, &allowed)) {
@@ -139,6 +139,7 @@ void await_turn(Channel& channel, protocol::Phase phase) {
     ::sched_setaffinity(0, sizeof one, &one);
     ::sched_setaffinity(0, sizeof allowed, &allowed);
   }
+  return more;
 }
 
 Work cache_flush(const CaseSpec& spec, PassKind kind, Gpu* gpu) {
@@ -152,6 +153,10 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
                               const Build& build, Channel& channel, Stages& stages) {
   if (request.fork) {
     size_thread_pools(test.spec.threads);
+  }
+  if (!test.spec.on_gpu()) {
+    // Where it finds a GPU, libtorch starts the driver and does more work, even for CPU tensors.
+    ::setenv("CUDA_VISIBLE_DEVICES", "", 1);
   }
   std::optional<Framework> framework;
   if (build.framework != nullptr) {
@@ -175,7 +180,9 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
                       }};
 
   if (request.takes_turns) {
-    subject.pause = [&](protocol::Phase phase) { await_turn(channel, phase); };
+    subject.next_turn = [&](protocol::Phase phase, bool enough) {
+      return await_turn(channel, phase, enough);
+    };
   }
 
   // A layout that differs between timing processes turns its bias into noise that averages out.

@@ -26,10 +26,15 @@ double own_seconds() {
   return total;
 }
 
-/// The seconds that others have had on each allowed core, on average, since some fixed moment.
-double seconds_of_others() {
+cpu_set_t allowed_cores() {
   cpu_set_t allowed{};
   ::sched_getaffinity(0, sizeof allowed, &allowed);
+  return allowed;
+}
+
+/// Summed over the allowed cores, since the machine started.
+double busy_seconds() {
+  const cpu_set_t allowed = allowed_cores();
   std::ifstream stat("/proc/stat");
   double ticks = 0;
   for (std::string name; stat >> name && name.starts_with("cpu");) {
@@ -42,16 +47,18 @@ double seconds_of_others() {
       ticks += fields[0] + fields[1] + fields[2] + fields[5] + fields[6] + fields[7];
     }
   }
-  const double busy = ticks / static_cast<double>(::sysconf(_SC_CLK_TCK));
-  return (busy - own_seconds()) / std::max(CPU_COUNT(&allowed), 1);
+  return ticks / static_cast<double>(::sysconf(_SC_CLK_TCK));
 }
 
 }  // namespace
 
-LoadMeter::LoadMeter() : at_start_(seconds_of_others()) {}
+LoadMeter::LoadMeter() : own_at_start_(own_seconds()), busy_at_start_(busy_seconds()) {}
 
-double LoadMeter::of_others() const {
-  return std::clamp((seconds_of_others() - at_start_) / elapsed_.seconds(), 0.0, 1.0);
+std::pair<double, double> LoadMeter::own_and_others() const {
+  const cpu_set_t allowed = allowed_cores();
+  const double capacity = elapsed_.seconds() * CPU_COUNT(&allowed);
+  const double own = (own_seconds() - own_at_start_) / capacity;
+  return {own, std::clamp(((busy_seconds() - busy_at_start_) / capacity) - own, 0.0, 1.0)};
 }
 
 }  // namespace driftgate::worker

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "core/stopwatch.h"
 
 namespace driftgate::worker {
@@ -9,13 +11,14 @@ class LoadMeter {
  public:
   LoadMeter();
 
-  /// Their share of those cores since this object was made, from 0 to 1. The kernel counts in
-  /// hundredths of a second.
-  double of_others() const;
+  /// This process's share of those cores since this object was made, and all others', from 0 to 1.
+  /// The kernel counts the latter in hundredths of a second.
+  std::pair<double, double> own_and_others() const;
 
  private:
   Stopwatch elapsed_;
-  double at_start_;
+  double own_at_start_;
+  double busy_at_start_;
 };
 
 }  // namespace driftgate::worker

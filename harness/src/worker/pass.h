@@ -24,8 +24,10 @@ struct Subject {
   const Framework* framework = nullptr;
   /// Tells the judge that the case has not hung. Never allocates.
   Work alive = [] {};
-  /// In a pair, lets the other build run. The phase is what this process does next.
-  std::function<void(protocol::Phase)> pause = [](protocol::Phase /*next*/) {};
+  /// Whether to take another turn of a phase. In a pair this lets the other build run, and the
+  /// phase goes on until both have had enough.
+  std::function<bool(protocol::Phase, bool)> next_turn = [](protocol::Phase /*phase*/,
+                                                            bool enough) { return !enough; };
   /// Answers the judge with this one reading and ends the process, without the case's teardown.
   std::function<void(const protocol::Reading&)> abandon = {};
 

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/error.h"
+#include "core/measurement.h"
 
 namespace driftgate::worker {
 namespace {
@@ -47,8 +48,8 @@ constexpr int kRepeats = 3;
 Probes::Probes()
     : buffer_(::mmap(nullptr, kBufferBytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)),
-      fastest_{{"compute", std::numeric_limits<double>::infinity()},
-               {"memory", std::numeric_limits<double>::infinity()}} {
+      fastest_{{kClockProbe, std::numeric_limits<double>::infinity()},
+               {kMemoryProbe, std::numeric_limits<double>::infinity()}} {
   if (buffer_ == MAP_FAILED) {
     throw system_failure("cannot map the probe's buffer");
   }
@@ -56,17 +57,20 @@ Probes::Probes()
 
 Probes::~Probes() { ::munmap(buffer_, kBufferBytes); }
 
-void Probes::sample(const Clock& clock) {
-  const auto time = [&](const char* name, const auto& workload) {
-    double& fastest = fastest_.at(name);
-    for (int repeat = 0; repeat < kRepeats; ++repeat) {
-      const double start = clock();
-      workload();
-      fastest = std::min(fastest, clock() - start);
-    }
-  };
-  time("compute", compute);
-  time("memory", [&] { memory(buffer_); });
+template <class Workload>
+void Probes::time(const char* name, const Clock& clock, Workload workload) {
+  double& fastest = fastest_.at(name);
+  for (int repeat = 0; repeat < kRepeats; ++repeat) {
+    const double start = clock();
+    workload();
+    fastest = std::min(fastest, clock() - start);
+  }
+}
+
+void Probes::time_compute(const Clock& clock) { time(kClockProbe, clock, compute); }
+
+void Probes::time_memory(const Clock& clock) {
+  time(kMemoryProbe, clock, [&] { memory(buffer_); });
 }
 
 }  // namespace driftgate::worker

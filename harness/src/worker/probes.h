@@ -17,13 +17,16 @@ class Probes {
   Probes& operator=(const Probes&) = delete;
   ~Probes();
 
-  /// Times each workload a few times, in about two milliseconds.
-  void sample(const Clock& clock);
+  /// Each times its workload a few times: in a fifth of a millisecond, and in about one.
+  void time_compute(const Clock& clock);
+  void time_memory(const Clock& clock);
 
   /// Nanoseconds of each workload's fastest run.
   const std::map<std::string, double>& fastest() const { return fastest_; }
 
  private:
+  template <class Workload>
+  void time(const char* name, const Clock& clock, Workload workload);
   void* buffer_;  ///< Mapped directly: a large malloc would retune the allocator under the case.
   std::map<std::string, double> fastest_;
 };

@@ -12,6 +12,9 @@ constexpr double kBlockNs = 1e6;
 constexpr double kLongBlockNs = 20e6;
 constexpr double kFirstStretchNs = 10e6;
 constexpr double kSettled = 0.03;
+/// Sampling goes on while its second half has had a gain of this much: a slow ramp can pass for
+/// settled at first.
+constexpr double kStillGaining = 0.08;
 constexpr double kMaxWarmUpNs = 1e9;
 constexpr double kSamplingNs = 100e6;
 /// A slow body gets this many blocks, as far as they fit into the longest sampling.
@@ -46,8 +49,11 @@ void Sampler::warm_up() {
   }
   fastest_ = std::min(fastest_, block.per_call);
   if (warmed_ >= std::max(stretch_end_, kFirstStretchNs)) {
-    is_warm_ =
-        std::abs(fastest_ - fastest_before_) <= kSettled * fastest_ || warmed_ >= kMaxWarmUpNs;
+    const double step = fastest_before_ ? fastest_ - *fastest_before_ : 0;
+    const bool settled =
+        fastest_before_ && (std::abs(step) <= kSettled * fastest_ || step * last_step_ < 0);
+    is_warm_ = is_warm_ || settled || warmed_ >= kMaxWarmUpNs;
+    last_step_ = step;
     fastest_before_ = std::exchange(fastest_, std::numeric_limits<double>::infinity());
     stretch_end_ = 2 * warmed_;
   }
@@ -60,6 +66,10 @@ double Sampler::take_turn(const std::function<void()>& after_block) {
     fastest = std::min(fastest, block.per_call);
     sampled_ += block.elapsed;
     ++blocks_;
+    if (block.per_call < (1 - kStillGaining) * at_last_gain_) {
+      at_last_gain_ = block.per_call;
+      gained_until_ = sampled_;
+    }
     after_block();
     if (block.elapsed >= kLongBlockNs) {
       break;
@@ -69,8 +79,9 @@ double Sampler::take_turn(const std::function<void()>& after_block) {
 }
 
 double Sampler::done() const {
-  const double by_blocks = std::max(blocks_ / kMinBlocks, sampled_ / kMaxSamplingNs);
-  return std::min({sampled_ / kSamplingNs, by_blocks, 1.0});
+  const double usual =
+      std::min(sampled_ / std::max(kSamplingNs, 2 * gained_until_), blocks_ / kMinBlocks);
+  return std::min(std::max(usual, sampled_ / kMaxSamplingNs), 1.0);
 }
 
 }  // namespace driftgate::worker

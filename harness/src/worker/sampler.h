@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <utility>
 
 namespace driftgate::worker {
@@ -23,8 +24,8 @@ class Sampler {
   /// Runs a block, and sizes the next by it.
   void warm_up();
 
-  /// The times have settled: the last half of the warm-up was no faster and no slower than the
-  /// quarter before it. Or the warm-up has taken over a second.
+  /// The warm-up is cut into stretches that double in length. It ends when one is about as fast as
+  /// the last, or turns the trend round, or after a second.
   bool is_warm() const { return is_warm_; }
 
   /// Nanoseconds per call in the faster of two blocks. In a pair, the first of them finds the
@@ -49,10 +50,13 @@ class Sampler {
   double warmed_ = 0;
   double stretch_end_ = 0;
   double fastest_ = std::numeric_limits<double>::infinity();  ///< In this stretch.
-  double fastest_before_ = 0;
+  std::optional<double> fastest_before_;
+  double last_step_ = 0;
 
   double sampled_ = 0;
   int blocks_ = 0;
+  double at_last_gain_ = std::numeric_limits<double>::infinity();
+  double gained_until_ = 0;
 };
 
 }  // namespace driftgate::worker

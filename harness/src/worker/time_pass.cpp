@@ -12,7 +12,8 @@
 namespace driftgate::worker {
 namespace {
 
-constexpr int kProbeRounds = 4;
+/// That probe evicts the caches, so it runs seldom.
+constexpr int kMemoryProbes = 4;
 constexpr double kPerfEventNs = 10e6;
 
 double time_loop(const Subject& subject, detail::Loop loop, std::uint64_t calls,
@@ -57,27 +58,26 @@ protocol::Reading wall_time(const Subject& subject, double planted, const Clock&
     };
   }
 
+  Probes probes;
   Sampler sampler(slowed(std::move(block), planted, clock), clock);
-  while (!sampler.is_warm()) {
-    subject.pause(protocol::Phase::WarmUp);
+  while (subject.next_turn(protocol::Phase::WarmUp, sampler.is_warm())) {
     sampler.warm_up();
     subject.alive();
   }
 
-  Probes probes;
   const LoadMeter load;
   protocol::Reading reading = measured("time", 0, subject.method("wall"));
-  for (int rounds = 0; sampler.done() < 1;) {
-    subject.pause(protocol::Phase::Time);
+  for (int rounds = 0; subject.next_turn(protocol::Phase::Time, sampler.done() == 1);) {
     reading.turns.push_back(sampler.take_turn(subject.alive));
-    if (sampler.done() * kProbeRounds >= rounds + 1) {
-      probes.sample(clock);
+    probes.time_compute(clock);
+    if (sampler.done() * kMemoryProbes >= rounds + 1) {
+      probes.time_memory(clock);
       ++rounds;
     }
   }
   // Disturbances only ever add time, so the fastest block is the steadiest figure of one process.
   reading.value = std::ranges::min(reading.turns);
-  reading.load = load.of_others();
+  std::tie(reading.own_load, reading.load) = load.own_and_others();
   reading.probes = probes.fastest();
   return reading;
 }
@@ -86,7 +86,7 @@ protocol::Reading wall_time(const Subject& subject, double planted, const Clock&
 
 protocol::PassResult time_pass(const Subject& subject, const protocol::RunPass& request,
                                const Clock& clock) {
-  subject.pause(protocol::Phase::Ready);
+  subject.next_turn(protocol::Phase::Ready, true);
   // Lazy initialisation belongs to no figure, so the first call is free to look for ranges.
   subject.prepare();
   const double start = clock();

@@ -38,6 +38,7 @@ class Session:
             for name, value in os.environ.items()
             if name in kept or not name.startswith("DRIFTGATE_")
         }
+        environment["DRIFTGATE_AGAINST"] = "none"  # A kept copy would see the planted faults too.
         environment |= {name: str(value) for name, value in variables.items()}
         try:
             return subprocess.run(

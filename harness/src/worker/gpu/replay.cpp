@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/measurement.h"
 #include "stats/estimators.h"
 #include "stats/stopping.h"
 
@@ -85,17 +86,20 @@ protocol::Reading sample_until_precise(const Subject& subject, const Sample& sam
   };
   // The yardstick is this GPU's own best, not its rating, so that locked clocks are no throttling.
   double best_hz = subject.gpu->clock_hz();
+  subject.next_turn(protocol::Phase::GpuWarmUp, true);
   batch_of(kWarmUpNs);
 
   stats::StoppingRule rule;
+  std::vector<double> turns;
   std::vector<double> cycle_ns;
-  for (int throttled = 0; !rule.done();) {
+  for (int throttled = 0; subject.next_turn(protocol::Phase::GpuTime, rule.done());) {
     const double start = clock();
     const std::vector<double> batch = batch_of(kBatchNs);
     const double spent = (clock() - start) / static_cast<double>(batch.size());
     const double hz = subject.gpu->clock_hz();
     best_hz = std::max(best_hz, hz);
     if (hz >= kThrottled * best_hz) {
+      turns.push_back(stats::trimmed(batch).mean);
       cycle_ns.push_back(1e9 / hz);
       for (const double value : batch) {
         rule.add(value, spent);
@@ -111,7 +115,8 @@ protocol::Reading sample_until_precise(const Subject& subject, const Sample& sam
     }
   }
   protocol::Reading reading = measured("gpu.time", rule.level(), subject.method(method));
-  reading.probes["gpu cycle"] = stats::median(cycle_ns);
+  reading.turns = std::move(turns);
+  reading.probes[kClockProbe] = stats::median(cycle_ns);
   return reading;
 }
 

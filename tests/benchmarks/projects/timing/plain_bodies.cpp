@@ -1,6 +1,9 @@
 #include <driftgate/keep.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <numeric>
+#include <random>
 #include <vector>
 
 #include "bodies.h"
@@ -19,6 +22,29 @@ Unit hash() {
   };
 }
 
+// The rule was tuned on recordings of the body above, and not of these.
+
+Unit sort() {
+  std::vector<unsigned> keys(200);
+  std::ranges::generate(keys, std::minstd_rand(1));
+  return [keys, sorted = keys](int /*number*/) mutable {
+    std::ranges::copy(keys, sorted.begin());
+    std::ranges::sort(sorted);
+    keep(sorted.front());
+  };
+}
+
+/// Reads 200 MB, which no cache holds.
+Unit stream() {
+  constexpr std::ptrdiff_t kWords = 250'000;
+  return [words = std::vector<std::uint64_t>(100 * kWords, 1)](int number) {
+    const auto first = words.begin() + (number * kWords);
+    keep(std::accumulate(first, first + kWords, std::uint64_t{0}));
+  };
+}
+
 }  // namespace
 
-std::map<std::string, Unit (*)()> setups() { return {{"compute_hash", hash}}; }
+std::map<std::string, Unit (*)()> setups() {
+  return {{"compute_hash", hash}, {"compute_sort", sort}, {"memory_stream", stream}};
+}

@@ -21,5 +21,18 @@ std::map<std::string, Unit (*)()> setups() {
            at::tanh_out(out, x);
          };
        }},
+      // The rule was tuned on recordings of the bodies above, and not on these.
+      {"dispatch_views",
+       []() -> Unit {
+         return [x = at::randn({4, 4})](int number) {
+           keep(x.t().unsqueeze(0).select(1, number % 4));
+         };
+       }},
+      {"compute_softmax",
+       []() -> Unit { return [x = at::randn({16, 256})](int /*number*/) { keep(x.softmax(1)); }; }},
+      {"threaded_gemm",
+       []() -> Unit {
+         return [a = at::randn({160, 160})](int /*number*/) { keep(at::mm(a, a)); };
+       }},
   };
 }

@@ -1,0 +1,72 @@
+"""What the shipped cases' counts depend on: the method, and the CPU model (needs qemu-x86_64)."""
+
+import json
+import shlex
+import shutil
+import tempfile
+from pathlib import Path
+
+from common import ROOT, run
+
+BUILD = Path(shutil.which("driftgate")).parents[1]
+MODELS = ["Haswell", "Skylake-Client", "EPYC-Rome", "EPYC-Milan"]
+SAMPLE = "^(pointwise/add|movement/clone|reduction/sum|index/rows_by_tensor|nn/relu/pass=forward)$"
+WITH_MKL = "^(linalg/mm/device=cpu/n=16|nn/linear/pass=forward)$"
+
+
+def differences(work, build, baselines, *selection):
+    """Each test's count against its baseline, as a fraction, without those that have none."""
+    done = run(
+        *["driftgate", "run", "--json", "--metrics", "instructions", "--build", build, *selection],
+        check=False,
+        DRIFTGATE_BASELINES=baselines,
+        DRIFTGATE_DB=work / "history.db",
+    )
+    return {
+        outcome["case_name"]: metric["value"] / metric["baseline"] - 1
+        for outcome in json.loads(done.stdout)
+        for metric in outcome["metrics"]
+        if metric["value"] and metric["baseline"]
+    }
+
+
+def methods(work):
+    """Callgrind's counts of the bodies whose baselines were stepped."""
+    baselines = Path(shutil.copytree(ROOT / "baselines", work / "baselines"))
+    names = []
+    for file in baselines.glob("*/**/*.json"):
+        baseline = json.loads(file.read_text())
+        count = baseline["metrics"].get("instructions", {})
+        if count.get("method") == "step":
+            count["method"] = "callgrind"
+            file.write_text(json.dumps(baseline))
+            names += ["--case", baseline["case"]]
+    found = differences(work, BUILD, baselines, *names)
+    print(f"Callgrind against stepping, {len(found)} bodies; the largest differences:")
+    for name in sorted(found, key=lambda name: -abs(found[name]))[:6]:
+        print(f"  {found[name]:+.2%} {name}")
+
+
+def models(work):
+    """The same executable, stepped inside an emulator of each model."""
+    manifest = (BUILD / "driftgate-files/manifests/Release.txt").read_text()
+    worker = BUILD / "cases/driftgate_cases"
+    for model in MODELS:
+        wrapper = work / model / "worker"
+        folder = wrapper.parent / "driftgate-files/manifests"
+        folder.mkdir(parents=True)
+        lines = manifest.replace(str(worker), str(wrapper)).replace(f"build={BUILD}\n", "")
+        (folder / "Release.txt").write_text(lines)
+        wrapper.write_text(
+            "#!/bin/sh\npreload=$LD_PRELOAD\nunset LD_PRELOAD\nexec qemu-x86_64 -cpu "
+            f'{model},check=off -E LD_PRELOAD="$preload" {shlex.quote(str(worker))}\n'
+        )
+        wrapper.chmod(0o755)
+        found = differences(work, wrapper.parent, ROOT / "baselines", "-R", f"{SAMPLE}|{WITH_MKL}")
+        print(model, ", ".join(f"{name} {change:+.2%}" for name, change in found.items()))
+
+
+if __name__ == "__main__":
+    for part in (models, methods):
+        with tempfile.TemporaryDirectory() as folder:
+            part(Path(folder))
