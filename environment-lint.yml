@@ -8,3 +8,4 @@ dependencies:
   - clangxx=22
   - shellcheck
   - ruff
+  - benchmark  # Headers, for the benchmark beside it

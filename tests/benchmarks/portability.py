@@ -11,7 +11,7 @@ from common import ROOT, run
 BUILD = Path(shutil.which("driftgate")).parents[1]
 MODELS = ["Haswell", "Skylake-Client", "EPYC-Rome", "EPYC-Milan"]
 SAMPLE = "^(pointwise/add|movement/clone|reduction/sum|index/rows_by_tensor|nn/relu/pass=forward)$"
-WITH_MKL = "^(linalg/mm/device=cpu/n=16|nn/linear/pass=forward)$"
+WITH_MKL = "^(linalg/mm/device=cpu/n=16)$"
 
 
 def differences(work, build, baselines, *selection):
@@ -63,7 +63,7 @@ def models(work):
         )
         wrapper.chmod(0o755)
         found = differences(work, wrapper.parent, ROOT / "baselines", "-R", f"{SAMPLE}|{WITH_MKL}")
-        print(model, ", ".join(f"{name} {change:+.2%}" for name, change in found.items()))
+        print(model, ", ".join(f"{name} {change:+g}" for name, change in found.items()))
 
 
 if __name__ == "__main__":

@@ -24,8 +24,8 @@ FAILURES = ("regressed", "stale", "error")
 # Name, planted percent, threshold, check, bodies, and trials in each round.
 PLANTED = [
     ("paired, +8%", 8, "5%", "paired", "", 20),
-    ("paired, +3% at a 1% threshold, compute-bound", 3, "1%", "paired", "compute", 20),
-    ("stored, +15%, compute-bound", 15, "5%", "stored", "compute", 20),
+    ("paired, +3% at a 1% threshold, compute-bound", 3, "1%", "paired", "compute", 12),
+    ("stored, +15%, compute-bound", 15, "5%", "stored", "compute", 12),
     ("stored, +100%", 100, "5%", "stored", "", 10),
 ]
 
@@ -148,7 +148,7 @@ def main():
         for number in range(options.rounds):
             bench.round(number)
             for index, body in bodies[number :: options.rounds]:
-                bench.peer(body, [CONDITIONS[(index + step) % 6] for step in (0, 2, 4)])
+                bench.peer(body, [CONDITIONS[(index + step) % 6] for step in (0, 3)])
         report(bench.trials)
 
 

@@ -29,8 +29,7 @@ TEST_CASE("stepping and Callgrind both count a known loop to the instruction") {
   CHECK(large["method"] == "callgrind");
   CHECK(small["breakdowns"]["function"]["spin"] == 2001);
   CHECK(large["breakdowns"]["function"]["spin"] == 2'000'001);
-  // Stepping enters the loop round the body for each call, and Callgrind once for all.
-  CHECK_THAT(large["value"].get<double>() - small["value"].get<double>(), near(2.0 * 999'000, 8));
+  CHECK(large["value"].get<double>() - small["value"].get<double>() == 2 * 999'000);
   CHECK(large["samples"] == Json{large["value"], large["value"], large["value"]});
 }
 

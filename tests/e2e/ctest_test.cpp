@@ -68,8 +68,8 @@ TEST_CASE("with a list of GPUs, CTest allots one to each GPU test") {
   CHECK(project.tests("DRIFTGATE_METRICS=")["kernel"]["RUN_SERIAL"] == true);
   CHECK_FALSE(
       project.tests("DRIFTGATE_METRICS= DRIFTGATE_GPUS=4,6")["kernel"].contains("RUN_SERIAL"));
-  CHECK_THAT(project.must("DRIFTGATE_GPUS=4,6 ctest --test-dir build -L gpu -VV"),
-             has("CTEST_RESOURCE_GROUP_0_GPUS=id:0,slots:1"));
+  CHECK_THAT(project.must("DRIFTGATE_GPUS=4,6 ctest --test-dir build -L gpu -V"),
+             has("allotted id:0,slots:1"));
 }
 
 TEST_CASE("an executable that is not built is a failing test, and the others run") {

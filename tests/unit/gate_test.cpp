@@ -131,7 +131,7 @@ TEST_CASE("all the looks together keep to the error rate, at a change of just th
     gate::Comparison comparison{.settled = false};
     while (!comparison.settled) {
       now.samples.push_back(1000 * now.ratios.emplace_back(noise(random)));
-      comparison = gate::compare_paired(now, defaults("time"));
+      comparison = gate::compare_paired(nullptr, now, defaults("time"));
     }
     failures += comparison.verdict == Regressed ? 1 : 0;
   }

@@ -29,7 +29,7 @@ Verdict replay(const Measurement& recording, const Limits& limits, bool paired, 
   for (;;) {
     add_process(now, recording, process++, 1 + slowdown);
     const Comparison comparison =
-        paired ? compare_paired(now, limits) : compare_stored(baseline, now, limits);
+        paired ? compare_paired(&baseline, now, limits) : compare_stored(baseline, now, limits);
     if (comparison.settled) {
       return comparison.verdict;
     }

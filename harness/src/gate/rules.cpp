@@ -80,11 +80,11 @@ MetricOutcome outcome_of(const Expectation& expected, const Evidence& evidence,
 MetricOutcome against_partner(const Expectation& expected, const Evidence& evidence,
                               const Measurement& now) {
   const Pairing& pairing = expected.pairing;
-  Comparison paired = compare_paired(now, expected.limits);
-  const auto& baseline = expected.baseline;
-  const bool has_baseline = baseline && baseline->method == now.method;
-  Comparison stored = has_baseline ? compare(*baseline, now, expected.limits)
-                                   : Comparison{.verdict = Verdict::NotGated};
+  const Measurement* baseline =
+      expected.baseline && expected.baseline->method == now.method ? &*expected.baseline : nullptr;
+  Comparison paired = compare_paired(baseline, now, expected.limits);
+  Comparison stored = baseline != nullptr ? compare(*baseline, now, expected.limits)
+                                          : Comparison{.verdict = Verdict::NotGated};
   const std::string with = "paired with " + pairing.with;
   if (!pairing.accepted.empty() && paired.settled && paired.verdict != Verdict::Pass) {
     stored.note = joined(
@@ -92,7 +92,7 @@ MetricOutcome against_partner(const Expectation& expected, const Evidence& evide
          stored.note});
     return outcome_of(expected, evidence, stored);
   }
-  if (has_baseline && paired.settled && paired.verdict != Verdict::Regressed) {
+  if (baseline != nullptr && paired.settled && paired.verdict != Verdict::Regressed) {
     const Comparison backstop = compare_as_backstop(*baseline, now, expected.limits);
     if (backstop.verdict == Verdict::Regressed ||
         (backstop.verdict == Verdict::Stale && paired.verdict == Verdict::Pass)) {

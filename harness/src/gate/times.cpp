@@ -22,7 +22,8 @@ constexpr double kPairedErrorRate = 0.05;
 constexpr double kEarlyPassErrors = 1.28;
 /// A comparison whose noise alone is this wide is too blind to be called a pass.
 constexpr double kBlindest = 0.5;
-/// A few pairs show no spread, so until the first look at least this much is assumed.
+/// A few pairs show no spread, so until the first look at least this much, or the baseline's, is
+/// assumed.
 constexpr double kPairDeviation = 0.015;
 /// A body follows the clock if dividing by the clock probe leaves less than this of its spread.
 constexpr double kFollows = 0.8;
@@ -62,10 +63,10 @@ bool passes(const Estimate& estimate, const Limits& limits, bool is_look) {
   const auto within = [&](double change) {
     return estimate.nanoseconds(change) <= estimate.threshold(limits);
   };
-  // A slower clock excuses a rise. A faster one may hide a rise, until a look has settled that.
-  const double excused = estimate.change - std::max(estimate.clock, 0.0);
+  // A slower clock excuses a rise. A faster one may hide a rise, so it costs all the looks.
   if (estimate.processes >= kLooks.back()) {
-    return within(excused - estimate.wander) && estimate.margin + estimate.wander <= kBlindest;
+    return within(std::min(estimate.change, estimate.fastest) - std::max(estimate.clock, 0.0)) &&
+           estimate.margin + estimate.wander <= kBlindest;
   }
   const double error = estimate.deviation / std::sqrt(static_cast<double>(estimate.processes));
   return within(estimate.change - estimate.clock + (kEarlyPassErrors * error)) &&
@@ -184,12 +185,15 @@ Comparison compare_as_backstop(const Measurement& baseline, const Measurement& n
 
 double ratio_of(const Measurement& now) { return stats::trimmed(now.ratios).mean; }
 
-Comparison compare_paired(const Measurement& now, const Limits& limits) {
+Comparison compare_paired(const Measurement* baseline, const Measurement& now,
+                          const Limits& limits) {
   std::vector<double> changes(now.ratios.size());
   std::ranges::transform(now.ratios, changes.begin(), [](double ratio) { return std::log(ratio); });
   stats::Trimmed pairs = stats::trimmed(changes);
   if (changes.size() < kLooks.front()) {
-    pairs.deviation = std::max(pairs.deviation, kPairDeviation);
+    pairs.deviation =
+        std::max({pairs.deviation, kPairDeviation,
+                  baseline == nullptr ? 0 : against_baseline(*baseline, *baseline).deviation});
     pairs.standard_error = pairs.deviation / std::sqrt(kLooks.front());
     pairs.kept = kLooks.front() - 2;
   }

@@ -17,8 +17,9 @@ inline constexpr double kResolutionNs = 0.3;
 Comparison compare_stored(const Measurement& baseline, const Measurement& now,
                           const Limits& limits);
 
-/// `now` must have ratios.
-Comparison compare_paired(const Measurement& now, const Limits& limits);
+/// `now` must have ratios. `baseline`, if there is one, only tells how noisy the body is.
+Comparison compare_paired(const Measurement* baseline, const Measurement& now,
+                          const Limits& limits);
 double ratio_of(const Measurement& now);
 
 /// The stored test beside a pair that has passed. It asks for more processes only while the

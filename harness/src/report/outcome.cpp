@@ -66,10 +66,14 @@ std::string metric_table(const CaseOutcome& outcome) {
 std::string culprits(const CaseOutcome& outcome) {
   std::string out;
   for (const MetricOutcome& metric : outcome.metrics) {
-    if (outcome.verdict != Verdict::Pass && metric.baseline && metric.now &&
-        (metric.now->kind == MetricKind::Count || metric.verdict != Verdict::Pass)) {
+    if (outcome.verdict == Verdict::Pass || !metric.baseline || !metric.now) {
+      continue;
+    }
+    const Measurement& before = *metric.baseline;
+    const Measurement& after = *metric.now;
+    if (after.kind == MetricKind::Count || metric.verdict != Verdict::Pass) {
       for (const char* by : {kByFunction, kByOperator, kByKernel}) {
-        out += changed_parts(*metric.baseline, *metric.now, by, kShownParts);
+        out += changed_parts(before, after, by, kShownParts);
       }
     }
   }

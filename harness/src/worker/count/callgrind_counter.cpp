@@ -13,7 +13,9 @@ namespace {
 
 [[gnu::noinline]] void dump_calls(detail::Loop loop, int calls) {
   CALLGRIND_ZERO_STATS;
-  loop(static_cast<std::uint64_t>(calls));
+  for (; calls > 0; --calls) {
+    loop(1);  // One at a time, as they are stepped.
+  }
   CALLGRIND_DUMP_STATS;
 }
 

@@ -17,9 +17,11 @@ std::map<std::string, Unit (*)()> setups();
 inline auto body_of(const std::string& name) {
   int planted = 0;
   std::ifstream(std::filesystem::read_symlink("/proc/self/exe").string() + ".planted") >> planted;
-  return [unit = setups().at(name)(), units = 100 + planted] {
-    for (int number = 0; number < units; ++number) {
-      unit(number % 100);
+  return [unit = setups().at(name)(), units = 100 + planted, number = 0]() mutable {
+    // The numbers go round, so that a planted unit finds no more of its data cached than any other.
+    for (int done = 0; done < units; ++done) {
+      unit(number);
+      number = (number + 1) % 100;
     }
   };
 }

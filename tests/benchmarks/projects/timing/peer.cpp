@@ -7,7 +7,7 @@
 int main(int argc, char** argv) {
   for (const auto& [name, setup] : setups()) {
     benchmark::RegisterBenchmark(name.c_str(), [name](benchmark::State& state) {
-      const auto body = body_of(name);
+      auto body = body_of(name);
       while (state.KeepRunning()) {
         body();
       }
