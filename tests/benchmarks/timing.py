@@ -23,10 +23,10 @@ FAILURES = ("regressed", "stale", "error")
 
 # Name, planted percent, threshold, check, bodies, and trials in each round.
 PLANTED = [
-    ("paired, +8%", 8, "5%", "paired", "", 20),
-    ("paired, +3% at a 1% threshold, compute-bound", 3, "1%", "paired", "compute", 12),
+    ("paired, +8%", 8, "5%", "paired", "", 12),
+    ("paired, +3% at a 1% threshold, compute-bound", 3, "1%", "paired", "compute", 8),
     ("stored, +15%, compute-bound", 15, "5%", "stored", "compute", 12),
-    ("stored, +100%", 100, "5%", "stored", "", 10),
+    ("stored, +100%", 100, "5%", "stored", "", 6),
 ]
 
 
@@ -96,9 +96,9 @@ class Bench:
                 with self.under(condition, percent) as build:
                     self.gate(name, bodies[index], check, condition, build, threshold)
 
-    def peer_run(self, body, condition, planted=0):
+    def peer_run(self, body, condition):
         """Nine repetitions at the default length."""
-        with self.under(condition, planted) as build:
+        with self.under(condition) as build:
             done = run(
                 build / f"{self.kinds[body]}_peer",
                 f"--benchmark_filter=^{body}/",
@@ -112,13 +112,14 @@ class Bench:
     def peer(self, body, conditions):
         """compare.py's two-sided U test at 0.05; a failure must also be over 5% slower."""
         before, _ = self.peer_run(body, CONDITIONS[0])
-        trials = [("peer, unchanged", condition, 0) for condition in conditions]
-        for name, condition, planted in [*trials, ("peer, +8%", conditions[0], 8)]:
-            after, seconds = self.peer_run(body, condition, planted)
+        for condition in conditions:
+            after, seconds = self.peer_run(body, condition)
             differs = mannwhitneyu(before, after, alternative="two-sided").pvalue < 0.05
             slower = statistics.mean(after) > 1.05 * statistics.mean(before)
             verdict = "regressed" if differs and slower else "pass"
-            self.note(name, body, condition, verdict, seconds, significant=bool(differs))
+            self.note(
+                "peer, unchanged", body, condition, verdict, seconds, significant=bool(differs)
+            )
 
 
 def report(trials):

@@ -85,6 +85,42 @@ TEST_CASE("pairing hides no change of what both sides use") {
   project.expect("regressed", "toolchain/libcost.so has changed since");
 }
 
+TEST_CASE("pairing hides no upgrade that leaves the old file in place") {
+  const Paired project("toolchain");
+  project.must("mv input old && ln -s old input && echo 20000 >new");
+  project.refresh();
+  project.must(fmt::format("mkdir upgraded && cp {} upgraded", shell_quote(COSTLY_LIBRARY)));
+  project.expect("regressed", "upgraded/libcost.so, which is not its own",
+                 "LD_LIBRARY_PATH=\"$PWD/upgraded\"");
+  project.must("ln -sf new input");
+  project.expect("regressed", "input has changed since");
+}
+
+TEST_CASE("a build that is reached through a link is paired as any other") {
+  const Paired project;
+  project.must("mv build real && ln -s real build && cp -r real base");
+  project.refresh();
+  project.build_with(COSTLY_LIBRARY);
+  project.expect("regressed", kWithCopy);
+  project.expect("regressed", "+8.0% when paired", "DRIFTGATE_AGAINST=base");
+}
+
+TEST_CASE("a case that cannot run beside its copy is gated alone") {
+  const Paired project;
+  project.must("SCRATCH=1 driftgate baseline refresh --case library/n=1");
+  project.expect("pass", "would read what the other writes", "SCRATCH=1");
+  project.refresh();
+  project.expect("pass", "out of memory", "GREEDY=1");
+}
+
+TEST_CASE("a refresh of one baseline folder keeps the copies of another") {
+  const Paired project;
+  project.refresh();
+  project.build_with(COSTLY_LIBRARY);
+  project.must("driftgate baseline refresh --case library/n=1 --baselines other");
+  project.expect("regressed", kWithCopy);
+}
+
 TEST_CASE("copies survive a CI cache, and a damaged one is not run") {
   const Paired first;
   first.refresh();

@@ -79,6 +79,9 @@ TEST_CASE("without time baselines, accepting a count lets the time against an ol
   CHECK(ran.exit == 0);
   CHECK_THAT(ran.output, has("not gated") && has("+30.0% when paired") &&
                              has("a rise in instructions has been accepted"));
+  CHECK(project.gate("a", against + " DRIFTGATE_REQUIRE=time").exit == 1);
+  project.script({{"a", Scripted().with("time", {800})}});
+  CHECK_THAT(project.gate("a", against + " DRIFTGATE_METRICS=time").output, has("a: improved"));
 }
 
 TEST_CASE("calibrate gives the false failures and the smallest visible slowdown of each case") {

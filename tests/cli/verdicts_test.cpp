@@ -73,7 +73,7 @@ TEST_CASE("a time too noisy to tell is skipped, also in CI, after a bounded effo
   expect(project.gate_with(Scripted().with("time", {1500, 1400, 900, 2500, 1000}), "CI=true"),
          "inconclusive", 77, "too noisy");
   CHECK(project.passes("time") == 24);
-  expect(project.gate_with(Scripted().with("time", {1450}).where("probe", "130")), "inconclusive",
+  expect(project.gate_with(Scripted().with("time", {1420}).where("probe", "130")), "inconclusive",
          77, "the machine itself");
 }
 

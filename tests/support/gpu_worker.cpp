@@ -1,6 +1,8 @@
 // The real worker on a scripted GPU, with cases that variables steer.
 
 #include <driftgate/driftgate.h>
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include <fstream>
 #include <random>
@@ -77,9 +79,20 @@ DRIFTGATE_CASE("misnamed", on_gpu().gpu_metrics({"no__such.sum"})) {
 
 #ifdef WITH_LIBRARY
 DRIFTGATE_CASE("library", on_gpu().axis("n", {1, 2})) {
+  if (knob("SCRATCH", 0) != 0) {
+    std::ofstream("input") << 0;
+  }
   double input = 0;
   std::ifstream("input") >> input;
-  bench.run([cost = library_cost() + input + static_cast<double>(knob("SIZE", 0))] {
+  // A shared lock stands for device memory, of which the body may need all.
+  const int memory = ::open("input", O_RDONLY);
+  ::flock(memory, LOCK_SH);
+  bench.run([&, cost = library_cost() + input + static_cast<double>(knob("SIZE", 0)),
+             greedy = knob("GREEDY", 0) != 0] {
+    if (greedy && ::flock(memory, LOCK_EX | LOCK_NB) != 0) {
+      ::flock(memory, LOCK_SH);
+      throw std::runtime_error("out of memory");
+    }
     gpu->launch("k", cost);
   });
 }

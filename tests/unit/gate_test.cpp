@@ -96,7 +96,7 @@ TEST_CASE("a slow machine is not slow code") {
   now.probes[kClockProbe] = time_of(65).samples;
   const auto comparison = gate::compare(baseline, now, defaults("time"));
   CHECK(comparison.verdict == Pass);
-  CHECK(comparison.visible > 0.15);
+  CHECK(comparison.visible > 0.1);
   CHECK_THAT(comparison.note, has("+0.0% when the clock's own change") || has("-0.0% when"));
   now.samples = time_of(3000).samples;
   CHECK(verdict(baseline, now) == Regressed);

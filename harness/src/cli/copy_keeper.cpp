@@ -25,7 +25,6 @@ void CopyKeeper::keep(const runner::Target& target, const CaseSpec& spec,
 }
 
 void CopyKeeper::finish(std::span<const baseline::Change> changes) {
-  const baseline::Folder folder(settings_->baselines);
   try {
     for (const auto& [case_name, metric, action] : changes) {
       // Also where the baseline has not moved: a refresh accepts the build as it is.
@@ -35,7 +34,7 @@ void CopyKeeper::finish(std::span<const baseline::Change> changes) {
         copies_.assign(recipes_.at(case_name), case_name, metric.machine, *stored);
       }
     }
-    copies_.prune(folder);
+    copies_.prune();
   } catch (const std::exception& error) {
     fmt::print(stderr, "warning: the copies for paired timing are incomplete: {}\n", error.what());
   }

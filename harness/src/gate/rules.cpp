@@ -75,41 +75,32 @@ MetricOutcome outcome_of(const Expectation& expected, const Evidence& evidence,
   return out;
 }
 
-/// The pair decides. The baseline is a backstop for what both builds share, and it decides instead
-/// if it is newer than the other build.
+/// The baseline, if this time can be set against it.
+const Measurement* comparable_baseline(const Expectation& expected, const Measurement& now) {
+  return expected.baseline && expected.baseline->method == now.method ? &*expected.baseline
+                                                                      : nullptr;
+}
+
+std::string accepted_note(const Pairing& pairing, const Measurement& now) {
+  return fmt::format("{:+.1f}% when paired with {}, but {}", 100 * (ratio_of(now) - 1),
+                     pairing.with, pairing.accepted);
+}
+
 MetricOutcome against_partner(const Expectation& expected, const Evidence& evidence,
                               const Measurement& now) {
   const Pairing& pairing = expected.pairing;
-  const Measurement* baseline =
-      expected.baseline && expected.baseline->method == now.method ? &*expected.baseline : nullptr;
+  const Measurement* baseline = comparable_baseline(expected, now);
   Comparison paired = compare_paired(baseline, now, expected.limits);
-  Comparison stored = baseline != nullptr ? compare(*baseline, now, expected.limits)
-                                          : Comparison{.verdict = Verdict::NotGated};
-  const std::string with = "paired with " + pairing.with;
-  if (!pairing.accepted.empty() && paired.settled && paired.verdict != Verdict::Pass) {
-    stored.note = joined(
-        {fmt::format("{:+.1f}% when {}, but {}", 100 * (ratio_of(now) - 1), with, pairing.accepted),
-         stored.note});
-    return outcome_of(expected, evidence, stored);
-  }
-  if (baseline != nullptr && paired.settled && paired.verdict != Verdict::Regressed) {
-    const Comparison backstop = compare_as_backstop(*baseline, now, expected.limits);
-    if (backstop.verdict == Verdict::Regressed ||
-        (backstop.verdict == Verdict::Stale && paired.verdict == Verdict::Pass)) {
-      stored = backstop;
-      stored.note =
-          fmt::format("{} is {} too, so the cause lies in something that both use", pairing.with,
-                      backstop.verdict == Verdict::Stale ? "faster" : "slower");
-      return outcome_of(expected, evidence, stored);
-    }
-    paired.settled = backstop.settled;
+  if (!pairing.accepted.empty() && baseline == nullptr && paired.verdict == Verdict::Regressed) {
+    return acceptable(outcome_of(expected, evidence,
+                                 expected.lenient ? Verdict::NotGated : Verdict::NoBaseline,
+                                 accepted_note(pairing, now)));
   }
   // Only a baseline can be stale.
-  if (paired.verdict == Verdict::Stale && !pairing.is_baseline &&
-      stored.verdict != Verdict::Stale) {
+  if (paired.verdict == Verdict::Stale && !pairing.is_baseline) {
     paired.verdict = Verdict::Improved;
   }
-  paired.note = joined({with, paired.note});
+  paired.note = joined({"paired with " + pairing.with, paired.note});
   MetricOutcome out = outcome_of(expected, evidence, paired);
   out.reference = now.value() / ratio_of(now);
   return out;
@@ -169,6 +160,31 @@ MetricOutcome judge(const Expectation& expected, const Evidence& evidence) {
   return expected.lenient ? acceptable(conclude(Verdict::NotGated,
                                                 "this CPU model has no time baselines at all"))
                           : conclude(Verdict::NoBaseline, "");
+}
+
+std::optional<Recheck> recheck(const Expectation& expected, const Evidence& evidence) {
+  if (!evidence.measurement || !evidence.open()) {
+    return std::nullopt;
+  }
+  const Measurement& now = *evidence.measurement;
+  const Measurement* baseline = comparable_baseline(expected, now);
+  if (baseline == nullptr || now.ratios.empty()) {
+    return std::nullopt;
+  }
+  const Verdict paired = compare_paired(baseline, now, expected.limits).verdict;
+  if (!expected.pairing.accepted.empty() && paired != Verdict::Pass) {
+    return Recheck{accepted_note(expected.pairing, now), true};
+  }
+  const Verdict suspected = suspicion(*baseline, now, expected.limits);
+  const bool pair_has_it =
+      paired == Verdict::Regressed || (paired == Verdict::Stale && expected.pairing.is_baseline);
+  if (pair_has_it || suspected == Verdict::Pass) {
+    return std::nullopt;
+  }
+  return Recheck{
+      fmt::format("{:+.1f}% when paired with {}, so that is {} too", 100 * (ratio_of(now) - 1),
+                  expected.pairing.with, suspected == Verdict::Stale ? "faster" : "slower"),
+      false};
 }
 
 MetricOutcome record(const Expectation& expected, const Evidence& evidence) {

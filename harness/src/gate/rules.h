@@ -49,7 +49,18 @@ struct Evidence {
 
 MetricOutcome judge(const Expectation& expected, const Evidence& evidence);
 
-/// The same for a refresh, which compares nothing. A `recorded` outcome without a figure
+/// A reason to time a body alone against its baseline, after its pairs. Their times will not do for
+/// that: the two sides share a cache.
+struct Recheck {
+  std::string note;
+  bool decides = false;  ///< Its verdict replaces the pair's. Otherwise only a failure does.
+};
+
+/// The baseline is a backstop for what both builds share, and decides if it is newer than the other
+/// build.
+std::optional<Recheck> recheck(const Expectation& expected, const Evidence& evidence);
+
+/// As `judge`, for a refresh, which compares nothing. A `recorded` outcome without a figure
 /// means that the baseline is to be dropped.
 MetricOutcome record(const Expectation& expected, const Evidence& evidence);
 

@@ -27,8 +27,11 @@ constexpr double kBlindest = 0.5;
 constexpr double kPairDeviation = 0.015;
 /// A body follows the clock if dividing by the clock probe leaves less than this of its spread.
 constexpr double kFollows = 0.8;
-/// A body may feel a change of the clock this much more, or less, than the probe does.
-constexpr double kClockDoubt = 0.5;
+/// A body may feel a change of the clock this much more, or this much less, than the probe does.
+constexpr double kFeelsMore = 0.25;
+constexpr double kFeelsLess = 0.5;
+/// The most that a slower clock excuses, in a body that has not been seen to follow it.
+constexpr double kMostExcused = 0.3;
 /// A change of the memory probe that a body which follows the clock does not feel.
 constexpr double kHarmlessMemoryDrift = 0.3;
 
@@ -143,19 +146,24 @@ Estimate against_baseline(const Measurement& baseline, const Measurement& now) {
   out.processes = samples.size();
   out.level = std::max(baseline.value(), stats::kLeastNanoseconds);
   out.change = (complete ? current.mean : stats::median(samples)) - then.mean;
-  out.fastest = std::ranges::min(samples) - then.mean;
+  // Chosen by its plain time: a disturbed probe would make a slow process look fast.
+  out.fastest =
+      *(samples.begin() + (std::ranges::min_element(second.plain) - second.plain.begin())) -
+      then.mean;
   out.deviation = out.wander = std::max(then.deviation, current.deviation);
   out.margin = stats::margin_of_difference(then, current, kStoredErrorRate / kLooks.size());
   const double clock = second.clock.mean - first.clock.mean;
   const double memory = second.memory.mean - first.memory.mean;
   if (follows) {
-    out.slower = (kClockDoubt * std::abs(clock)) + std::max(memory - kHarmlessMemoryDrift, 0.0);
-    out.faster = (kClockDoubt * std::abs(clock)) + std::max(-memory - kHarmlessMemoryDrift, 0.0);
+    out.slower = std::max(kFeelsMore * clock, kFeelsLess * -clock) +
+                 std::max(memory - kHarmlessMemoryDrift, 0.0);
+    out.faster = std::max(kFeelsMore * -clock, kFeelsLess * clock) +
+                 std::max(-memory - kHarmlessMemoryDrift, 0.0);
   } else {
-    out.clock = clock;
+    out.clock = std::min(clock, kMostExcused);
     out.wander = std::max(out.wander, first.memory.deviation / 2);
-    out.slower = std::max({(1 + kClockDoubt) * clock, memory, 0.0});
-    out.faster = std::max({(1 + kClockDoubt) * -clock, -memory, 0.0});
+    out.slower = std::max({(1 + kFeelsMore) * clock, memory, 0.0});
+    out.faster = std::max({(1 + kFeelsMore) * -clock, -memory, 0.0});
   }
   return out;
 }
@@ -174,13 +182,10 @@ Comparison compare_stored(const Measurement& baseline, const Measurement& now,
   return out;
 }
 
-Comparison compare_as_backstop(const Measurement& baseline, const Measurement& now,
-                               const Limits& limits) {
+Verdict suspicion(const Measurement& baseline, const Measurement& now, const Limits& limits) {
   const Estimate estimate = against_baseline(baseline, now);
-  Comparison out = decide(estimate, limits);
-  const Verdict suspected = estimate.beyond(limits, estimate.margin / 2).value_or(Verdict::Pass);
-  out.settled = out.settled || (suspected != Verdict::Regressed && suspected != Verdict::Stale);
-  return out;
+  const Verdict verdict = estimate.beyond(limits, estimate.margin / 2).value_or(Verdict::Pass);
+  return verdict == Verdict::Improved ? Verdict::Pass : verdict;
 }
 
 double ratio_of(const Measurement& now) { return stats::trimmed(now.ratios).mean; }

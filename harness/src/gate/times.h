@@ -22,9 +22,7 @@ Comparison compare_paired(const Measurement* baseline, const Measurement& now,
                           const Limits& limits);
 double ratio_of(const Measurement& now);
 
-/// The stored test beside a pair that has passed. It asks for more processes only while the
-/// machine's own change does not explain what it sees.
-Comparison compare_as_backstop(const Measurement& baseline, const Measurement& now,
-                               const Limits& limits);
+/// The failure, if any, that the stored test leans towards. Otherwise a pass.
+Verdict suspicion(const Measurement& baseline, const Measurement& now, const Limits& limits);
 
 }  // namespace driftgate::gate

@@ -71,7 +71,8 @@ void EvidenceBook::add(const protocol::Reading& reading) {
 }
 
 void EvidenceBook::add_ratio(const std::string& metric, double ratio) {
-  if (auto& measurement = evidence_[metric].measurement) {
+  if (auto& measurement = evidence_[metric].measurement;
+      measurement && evidence_[metric].unpaired.empty()) {
     measurement->ratios.push_back(rounded(ratio));
   }
 }

@@ -77,6 +77,9 @@ Json KeptCopies::keep(const Target& target, const Survey& survey) {
       add(library, "library", fingerprints_.of(library));
     }
   }
+  for (const fs::path& file : survey.scratch) {
+    add(file, "scratch", "");
+  }
   for (const fs::path& input : survey.inputs) {
     add(input, "input", fingerprints_.of(input));
   }
@@ -85,7 +88,10 @@ Json KeptCopies::keep(const Target& target, const Survey& survey) {
 
 void KeptCopies::assign(Json recipe, const std::string& case_name, const std::string& machine,
                         const Measurement& baseline) const {
-  recipe["baseline"] = {{"case", case_name}, {"machine", machine}, {"metric", baseline.metric}};
+  recipe["baseline"] = {{"case", case_name},
+                        {"machine", machine},
+                        {"metric", baseline.metric},
+                        {"folder", portable(fs::weakly_canonical(settings_->baselines))}};
   write_file(recipe_file(case_name, baseline), dump(recipe, -1));
 }
 
@@ -105,6 +111,9 @@ void KeptCopies::follow(const Json& recipe, Partner& partner) {
   std::vector<Substitute> libraries;
   for (const Json& entry : recipe.at("files")) {
     const fs::path file = located(entry.at("path"));
+    if (entry.at("role") == "scratch") {
+      throw Error("each side would read what the other writes to " + file.string());
+    }
     const bool kept = entry.at("role") == "kept";
     if (entry.at("hash") == fingerprints_.of(file)) {
       partner.may_share.insert(file);
@@ -112,6 +121,7 @@ void KeptCopies::follow(const Json& recipe, Partner& partner) {
       throw Error(file.string() + " has changed since");
     }
     if (entry.at("role") != "input") {
+      partner.known_names.insert(file.filename());
       libraries.push_back({file, kept ? checked_object(entry.at("hash")) : file});
     }
   }
@@ -131,7 +141,7 @@ std::optional<Partner> KeptCopies::find(const Target& target, const std::string&
       partner->pairing.with = "the copy kept at the last refresh";
       partner->pairing.is_baseline = true;
       partner->metrics.clear();
-      partner->home = settings_->copies();
+      partner->home = fs::canonical(settings_->copies());
     }
     try {
       Json recipe = read_json(recipe_file(case_name, *one.baseline));
@@ -150,24 +160,34 @@ std::optional<Partner> KeptCopies::find(const Target& target, const std::string&
   return partner;
 }
 
-void KeptCopies::prune(const baseline::Folder& folder) const {
+bool KeptCopies::has_baseline(const fs::path& file, const Json& recipe) const {
+  const Json& owner = recipe.at("baseline");
+  const std::string metric = owner.at("metric");
+  try {
+    const auto stored =
+        baseline::Folder(located(owner.at("folder"))).load(owner.at("machine"), owner.at("case"));
+    return stored && stored->metrics.contains(metric) &&
+           file == recipe_file(stored->case_name, stored->metrics.at(metric));
+  } catch (const Error&) {
+    return true;  // It may be in the middle of a merge.
+  }
+}
+
+void KeptCopies::prune() const {
   std::set<std::string> used;
   for (const fs::path& file : files_in(settings_->copies() / "baselines")) {
     try {
       const Json recipe = read_json(file);
-      const Json& owner = recipe.at("baseline");
-      const auto stored = folder.load(owner.at("machine"), owner.at("case"));
-      if (stored &&
-          file == recipe_file(stored->case_name, stored->metrics.at(owner.at("metric")))) {
-        used.insert(recipe.at("executable").get<std::string>());
-        for (const Json& entry : recipe.at("files")) {
-          used.insert(entry.at("hash").get<std::string>());
-        }
-      } else {
+      if (!has_baseline(file, recipe)) {
         fs::remove(file);
+        continue;
+      }
+      used.insert(recipe.at("executable").get<std::string>());
+      for (const Json& entry : recipe.at("files")) {
+        used.insert(entry.at("hash").get<std::string>());
       }
     } catch (const std::exception&) {
-      fs::remove(file);
+      fs::remove(file);  // A damaged recipe.
     }
   }
   for (const fs::path& object : files_in(settings_->copies() / "objects")) {

@@ -30,8 +30,8 @@ class KeptCopies {
   std::optional<Partner> find(const Target& target, const std::string& case_name,
                               std::span<const gate::Expectation> expected);
 
-  /// Removes the recipes of baselines that `folder` no longer has, and the objects of no recipe.
-  void prune(const baseline::Folder& folder) const;
+  /// Removes the recipes of baselines that no longer exist, and the objects of no recipe.
+  void prune() const;
 
  private:
   std::filesystem::path recipe_file(const std::string& case_name,
@@ -40,6 +40,7 @@ class KeptCopies {
   std::filesystem::path located(const std::string& portable) const;
   std::string store(const std::filesystem::path& file);
   std::filesystem::path checked_object(const std::string& hash);
+  bool has_baseline(const std::filesystem::path& file, const Json& recipe) const;
   void follow(const Json& recipe, Partner& partner);
 
   const Settings* settings_;

@@ -109,20 +109,22 @@ Survey Launcher::survey(const CaseSpec& spec) {
 
   Survey out;
   for (const std::string& library : result.libraries) {
-    if (library != settings_->spy && !library.starts_with("/proc/")) {
+    if (!library.ends_with(settings_->spy.filename().string()) && !library.starts_with("/proc/")) {
       out.libraries.emplace_back(library);
     }
   }
-  const auto opened = split(read_file(list), '\0');
-  for (const std::string& entry : opened) {
-    if (!entry.starts_with("r/proc/") && !entry.starts_with("r/sys/") &&
-        std::filesystem::is_regular_file(entry.substr(1))) {
-      out.inputs.emplace(entry.substr(1));
-    }
+  std::map<std::string, std::set<char>> uses;
+  for (const std::string& entry : split(read_file(list), '\0')) {
+    uses[entry.substr(1)].insert(entry.front());
   }
-  for (const std::string& entry : opened) {
-    if (entry.starts_with('w')) {
-      out.inputs.erase(entry.substr(1));
+  for (const auto& [file, how] : uses) {
+    // The last is the CUDA driver's cache of compiled kernels.
+    const bool is_system = file.starts_with("/proc/") || file.starts_with("/sys/") ||
+                           file.starts_with("/dev/") || file.find("/.nv/") != std::string::npos;
+    if (!is_system && how.size() == 2) {
+      out.scratch.emplace(file);
+    } else if (!is_system && how.contains('r') && std::filesystem::is_regular_file(file)) {
+      out.inputs.emplace(file);
     }
   }
   return out;

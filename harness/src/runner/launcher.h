@@ -14,6 +14,7 @@ namespace driftgate::runner {
 struct Survey {
   std::vector<std::filesystem::path> libraries;  ///< In the order of loading.
   std::set<std::filesystem::path> inputs;        ///< The files that it only reads.
+  std::set<std::filesystem::path> scratch;       ///< Those that it writes and reads.
 };
 
 /// Starts one executable's workers, each in the environment that its pass needs.

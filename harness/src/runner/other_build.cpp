@@ -50,6 +50,28 @@ std::string accepted_since(const Figures& then, const protocol::Description& tes
   return "";
 }
 
+/// A test's baselines as the other build knows them: those of its own checkout, or if it has none
+/// of its own, those that it has noted.
+Figures figures_of(const Manifest& other, const std::string& case_name, const Settings& settings) {
+  const fs::path own = fs::weakly_canonical(settings.baselines);
+  const fs::path theirs = other.source / own.lexically_relative(settings.source);
+  if (!is_within(own, settings.source) || !fs::exists(theirs) ||
+      fs::weakly_canonical(theirs) == own) {
+    return fs::exists(notes_in(other.build))
+               ? read_json(notes_in(other.build)).value(case_name, Figures())
+               : Figures();
+  }
+  Figures figures;
+  const baseline::Folder folder(theirs);
+  for (const std::string& machine : folder.machines()) {
+    const auto stored = folder.load(machine, case_name).value_or(baseline::Baseline());
+    for (const auto& [metric, measurement] : stored.metrics) {
+      figures[machine][metric] = measurement.value();
+    }
+  }
+  return figures;
+}
+
 Manifest read_other(const Settings& settings) {
   try {
     return read_manifest(settings.against, settings.config);
@@ -110,10 +132,8 @@ Partner partner_in_other_build(const Target& target, const protocol::Description
   }
   partner.target.preload = preload_for(libraries);
 
-  const Json notes =
-      fs::exists(notes_in(other.build)) ? read_json(notes_in(other.build)) : Json::object();
   partner.pairing.accepted =
-      accepted_since(notes.value(test.spec.name, Figures()), test, expected, settings);
+      accepted_since(figures_of(other, test.spec.name, settings), test, expected, settings);
   return partner;
 }
 

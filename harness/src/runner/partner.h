@@ -18,6 +18,8 @@ struct Partner {
   /// It must load no library of the build under test, other than these and those in `home`.
   std::set<std::filesystem::path> may_share;
   std::filesystem::path home;
+  std::set<std::string>
+      known_names;      ///< The same goes for a library of one of these names, anywhere.
   std::string problem;  ///< Why it cannot be used.
 };
 

@@ -15,7 +15,7 @@ namespace {
 constexpr double kTimeBudgetSeconds = 20;
 /// The machine is busy when other programs have more than this share of the cores.
 constexpr double kBusy = 0.25;
-/// It is taken to stay busy after so many processes in a row, or when they have used up a budget.
+/// It is taken to stay busy after so many processes in a row, or after three that use up a budget.
 constexpr int kMaxDiscarded = 12;
 
 }  // namespace
@@ -26,7 +26,8 @@ Sampling::Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, 
       counts_(count_collector(launcher, spec, book_)),
       lock_(&lock),
       refreshing_(refreshing),
-      threads_(spec.threads),
+      launcher_(&launcher),
+      spec_(spec),
       retakes_(!launcher.settings().allow_busy) {}
 
 void Sampling::expect(std::vector<gate::Expectation> expected) {
@@ -51,9 +52,27 @@ void Sampling::run() {
     return;
   }
   repeat(undecided);
+  recheck_alone();
   if (gate::is_acceptable(outcomes())) {
     repeat(incomplete);
     repeat(undecided);
+  }
+}
+
+void Sampling::recheck_alone() {
+  for (const gate::Expectation& expected : expected_) {
+    const std::string& metric = expected.metric->name;
+    const auto recheck = gate::recheck(expected, book_[metric]);
+    if (!recheck) {
+      continue;
+    }
+    Sampling alone(*launcher_, spec_, *lock_, false, {});
+    alone.expect({expected});
+    alone.run();
+    if (recheck->decides || alone.outcomes().at(0).verdict <= Verdict::Stale) {
+      book_[metric] = alone.book_[metric];
+      book_[metric].unpaired = recheck->note;
+    }
   }
 }
 
@@ -123,14 +142,19 @@ void Sampling::retake_if_disturbed(const gate::Evidence& before, double seconds)
       std::ranges::find(expected_, &metric_named("time"), &gate::Expectation::metric);
   const int cores = available_cores();
   // Others had half a core or more that the body's threads needed.
-  const bool crowded = std::min(threads_, cores) + (evidence.load * cores) > cores + 0.5;
-  // A disturbance only adds time, so a verdict that it could not prevent stands.
-  if (!evidence.open() || (evidence.load <= kBusy && !crowded) ||
-      (!refreshing_ && gate::judge(*expected, evidence).settled)) {
+  const bool crowded = std::min(spec_.threads, cores) + (evidence.load * cores) > cores + 0.5;
+  // A disturbance only adds time, so it cannot have caused any verdict but a regression.
+  const auto is_harmless = [&] {
+    const MetricOutcome outcome = gate::judge(*expected, evidence);
+    return outcome.settled && outcome.verdict != Verdict::Regressed;
+  };
+  if (!evidence.open() || (evidence.load <= kBusy && !crowded) || (!refreshing_ && is_harmless())) {
     discarded_in_a_row_ = 0;
+    discarded_seconds_ = 0;
     return;
   }
-  if (++discarded_in_a_row_ < kMaxDiscarded && discarded_seconds_ < kTimeBudgetSeconds) {
+  if (++discarded_in_a_row_ < kMaxDiscarded &&
+      (discarded_in_a_row_ < 3 || discarded_seconds_ < kTimeBudgetSeconds)) {
     discarded_seconds_ += seconds;
     evidence.measurement = before.measurement;
     if (evidence.measurement && !evidence.unpaired.empty()) {

@@ -32,6 +32,7 @@ class Sampling {
  private:
   using WantsMore = std::function<bool(const gate::Expectation&, const Measurement&)>;
 
+  void recheck_alone();
   void repeat(const WantsMore& wants_more);
   std::vector<std::string> wanted(bool in_timing_process, const WantsMore& wants_more);
   void sample(bool in_timing_process, const std::vector<std::string>& metrics);
@@ -46,7 +47,8 @@ class Sampling {
   bool refreshing_;
   std::vector<gate::Expectation> expected_;
   double timing_seconds_ = 0;
-  int threads_;
+  Launcher* launcher_;
+  CaseSpec spec_;
   bool retakes_;
   int discarded_in_a_row_ = 0;
   double discarded_seconds_ = 0;

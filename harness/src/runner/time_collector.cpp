@@ -20,6 +20,10 @@ const Reading* reading_of(const PassResult& result, const std::string& metric) {
   return found == result.readings.end() ? nullptr : &*found;
 }
 
+bool is_uncapturable(const PassResult& result) {
+  return std::ranges::count(result.readings, ReadingStatus::Uncapturable, &Reading::status) != 0;
+}
+
 class TimeCollector final : public Collector {
  public:
   TimeCollector(Launcher& launcher, CaseSpec spec, EvidenceBook& book, TimingPlan plan)
@@ -42,11 +46,11 @@ class TimeCollector final : public Collector {
 
   void sample(std::vector<std::string> metrics) override {
     PairResult pair = run(metrics);
-    if (const Reading* time = reading_of(pair.own, "gpu.time");
-        time != nullptr && time->status == ReadingStatus::Uncapturable) {
+    if (is_uncapturable(pair.own)) {
       // A failed capture leaves libtorch broken, so the eager timing gets a process of its own.
       eager_ = true;
-      why_eager_ = "timed eagerly, with launch gaps, as no graph can hold the body: " + time->note;
+      why_eager_ = "timed eagerly, with launch gaps, as no graph can hold the body: " +
+                   pair.own.readings.front().note;
       book()["gpu.time"].measurement.reset();
       book()["gpu.time"].method_lost = baseline_is_graph_ ? "that was a graph" : "";
       pair = run(metrics);
@@ -91,16 +95,29 @@ class TimeCollector final : public Collector {
     if (!other_ || paired.empty()) {
       return {launcher().run(spec(), pass), {}, {}};
     }
-    return launcher().run_paired(spec(), pass, *other_, pass_for(paired));
+    // Two workers may not fit into a GPU's memory, so a failure counts only if it happens alone
+    // too.
+    std::string failure;
+    try {
+      PairResult pair = launcher().run_paired(spec(), pass, *other_, pass_for(paired));
+      if (!is_uncapturable(pair.own)) {
+        return pair;
+      }
+      failure = "this build cannot be captured beside it";
+    } catch (const Error& error) {
+      failure = std::string("this build fails beside it: ") + error.what();
+    }
+    return {launcher().run(spec(), pass), {}, failure};
   }
 
   /// Why the partner's side of `pair` says nothing about this build, or "".
   std::string flaw_in(const PairResult& pair) const {
     const Partner& partner = *plan_.partner;
-    for (const std::string& library : pair.other.libraries) {
-      if (is_within(library, launcher().settings().build) && !is_within(library, partner.home) &&
-          !partner.may_share.contains(library)) {
-        return "it loads this build's " + library;
+    for (const std::filesystem::path library : pair.other.libraries) {
+      const bool matters = is_within(library, launcher().settings().build) ||
+                           partner.known_names.contains(library.filename());
+      if (matters && !is_within(library, partner.home) && !partner.may_share.contains(library)) {
+        return fmt::format("it loads {}, which is not its own", library.string());
       }
     }
     for (const Reading& theirs : pair.other.readings) {

@@ -4,8 +4,14 @@
 #include <array>
 #include <random>
 
+#include "core/stopwatch.h"
+
 namespace driftgate::runner {
 namespace {
+
+using protocol::Phase;
+
+constexpr double kPatienceSeconds = 3;
 
 struct Side {
   WorkerProcess* worker;
@@ -46,20 +52,26 @@ PairResult take_turns(WorkerProcess& own, protocol::RunPass own_pass, WorkerProc
   sides[1].run(other_pass, timeout_seconds, cpu);
 
   std::minstd_rand random(own_pass.layout_seed);
-  while (sides[0].waiting || sides[1].waiting) {
-    // The earlier phase goes on for as long as either side needs it. Neither runs alone then, which
-    // would leave the shared cache to it.
-    std::pair earliest{protocol::Phase::GpuTime, true};
-    for (const Side& side : sides) {
-      if (side.waiting) {
-        earliest = std::min(earliest, {side.waiting->phase, side.waiting->enough});
-      }
-    }
-    const auto [phase, enough] = earliest;
-    std::ranges::shuffle(sides, random);
-    for (Side& side : sides) {
-      if (side.waiting && side.waiting->phase == phase) {
-        side.run(protocol::Go{!enough, cpu}, timeout_seconds, cpu);
+  for (const Phase phase :
+       {Phase::Ready, Phase::WarmUp, Phase::Time, Phase::GpuWarmUp, Phase::GpuTime}) {
+    const auto is_in = [&](const Side& side) {
+      return side.waiting && side.waiting->phase == phase;
+    };
+    const auto wants_more = [&](const Side& side) {
+      return side.waiting && side.waiting->phase == phase && !side.waiting->enough;
+    };
+    // A phase goes on while either side needs it: one that ran alone would have the shared cache to
+    // itself. But a far slower side is not made to keep up for long.
+    for (const Stopwatch elapsed; std::ranges::any_of(sides, is_in);) {
+      const auto wanting = std::ranges::count_if(sides, wants_more);
+      const bool more = elapsed.seconds() < kPatienceSeconds
+                            ? wanting != 0
+                            : wanting == std::ranges::count_if(sides, is_in);
+      std::ranges::shuffle(sides, random);
+      for (Side& side : sides) {
+        if (is_in(side)) {
+          side.run(protocol::Go{more, cpu}, timeout_seconds, cpu);
+        }
       }
     }
   }

@@ -7,8 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <cstdarg>
 #include <cstdlib>
@@ -16,33 +16,39 @@
 
 #define DRIFTGATE_SPY_EXPORT extern "C" [[gnu::visibility("default")]]
 
-extern "C" int fileno(void* stream);
-
 namespace {
 
 constexpr int kCurrentFolder = -100;  // AT_FDCWD
+constexpr std::size_t kMaxPath = 4096;
 
-void note(int fd, bool writes) {
+/// The path is noted as it was asked for: a link in it may point elsewhere later.
+void note(int folder, const char* path, bool writes) {
   const char* list = std::getenv("DRIFTGATE_WORKER_OPENED");
-  if (fd < 0 || list == nullptr) {
+  if (list == nullptr) {
     return;
   }
-  const int saved = errno;
-  std::array<char, 32> link{"/proc/self/fd/"};
-  std::to_chars(link.data() + std::strlen(link.data()), &link.back(), fd);
-  std::array<char, 4098> entry{writes ? 'w' : 'r'};
-  const ssize_t length = ::readlink(link.data(), &entry[1], entry.size() - 2);
-  const long out = ::syscall(SYS_openat, kCurrentFolder, list, O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (length > 0) {
-    ::syscall(SYS_write, out, entry.data(), length + 2);
+  std::array<char, 2 * (kMaxPath + 1) + 1> entry{writes ? 'w' : 'r'};
+  char* end = &entry[1];
+  if (path[0] != '/') {
+    std::array<char, 32> link{"/proc/self/cwd"};
+    if (folder != kCurrentFolder) {
+      link = {"/proc/self/fd/"};
+      std::to_chars(link.data() + std::strlen(link.data()), &link.back(), folder);
+    }
+    end += std::max<ssize_t>(::readlink(link.data(), end, kMaxPath), 0);
+    *end++ = '/';
   }
+  end = std::copy_n(path, ::strnlen(path, kMaxPath), end);
+  const long out = ::syscall(SYS_openat, kCurrentFolder, list, O_WRONLY | O_APPEND | O_CLOEXEC);
+  ::syscall(SYS_write, out, entry.data(), end + 1 - entry.data());
   ::syscall(SYS_close, out);
-  errno = saved;
 }
 
 int open_noted(int folder, const char* path, int flags, unsigned mode) {
   const auto fd = static_cast<int>(::syscall(SYS_openat, folder, path, flags, mode));
-  note(fd, (flags & O_ACCMODE) != O_RDONLY);
+  if (fd >= 0) {
+    note(folder, path, (flags & O_ACCMODE) != O_RDONLY);
+  }
   return fd;
 }
 
@@ -77,7 +83,9 @@ DRIFTGATE_SPY_EXPORT int __open_2(const char* path, int flags) {
 DRIFTGATE_SPY_EXPORT void* fopen(const char* path, const char* mode) {
   static const auto real = reinterpret_cast<decltype(&fopen)>(::dlsym(RTLD_NEXT, "fopen"));
   void* stream = real(path, mode);
-  note(stream == nullptr ? -1 : fileno(stream), mode[0] != 'r');
+  if (stream != nullptr) {
+    note(kCurrentFolder, path, mode[0] != 'r');
+  }
   return stream;
 }
 

@@ -67,13 +67,17 @@ protocol::Reading wall_time(const Subject& subject, double planted, const Clock&
 
   const LoadMeter load;
   protocol::Reading reading = measured("time", 0, subject.method("wall"));
-  for (int rounds = 0; subject.next_turn(protocol::Phase::Time, sampler.done() == 1);) {
+  int rounds = 0;
+  while (subject.next_turn(protocol::Phase::Time, sampler.done() == 1)) {
     reading.turns.push_back(sampler.take_turn(subject.alive));
     probes.time_compute(clock);
     if (sampler.done() * kMemoryProbes >= rounds + 1) {
       probes.time_memory(clock);
       ++rounds;
     }
+  }
+  if (rounds == 0) {
+    probes.time_memory(clock);  // The other side of a pair has cut the sampling short.
   }
   // Disturbances only ever add time, so the fastest block is the steadiest figure of one process.
   reading.value = std::ranges::min(reading.turns);

@@ -52,7 +52,8 @@ std::vector<std::string> CodeMap::libraries() const {
   std::vector<std::string> paths;
   for (const Object& object : std::span(objects_).subspan(1)) {
     if (object.path.find('/') != std::string::npos) {  // The vDSO is no file.
-      paths.push_back(std::filesystem::absolute(object.path).lexically_normal());
+      const std::filesystem::path path = object.path;
+      paths.push_back(std::filesystem::weakly_canonical(path.parent_path()) / path.filename());
     }
   }
   return paths;

@@ -33,7 +33,7 @@ class CodeMap {
   /// The extents of the files whose name starts with `prefix`.
   std::vector<AddressRange> extents_of(std::string_view prefix) const;
 
-  /// The paths of the shared libraries, in the order of loading.
+  /// The paths of the shared libraries, in the order of loading, with links to folders resolved.
   std::vector<std::string> libraries() const;
 
   /// Groups counts by file, with addresses as that file's symbol table has them.

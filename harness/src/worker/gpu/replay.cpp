@@ -92,7 +92,8 @@ protocol::Reading sample_until_precise(const Subject& subject, const Sample& sam
   stats::StoppingRule rule;
   std::vector<double> turns;
   std::vector<double> cycle_ns;
-  for (int throttled = 0; subject.next_turn(protocol::Phase::GpuTime, rule.done());) {
+  for (int throttled = 0;
+       subject.next_turn(protocol::Phase::GpuTime, rule.done()) || turns.empty();) {
     const double start = clock();
     const std::vector<double> batch = batch_of(kBatchNs);
     const double spent = (clock() - start) / static_cast<double>(batch.size());
