@@ -26,6 +26,22 @@ TEST_CASE("a refresh on a machine that stays busy is refused, after a bounded ef
   CHECK(project.gate("a").exit == 0);
 }
 
+TEST_CASE("a refresh that is noisy for no visible cause is taken again, or refused") {
+  const ScriptedSandbox project;
+  std::vector<double> times{1000, 3000, 1000, 2500, 1000, 2000, 3000, 1000};
+  project.script({{"a", Scripted().with("time", times)}});
+  const Ran ran = project.run("driftgate baseline refresh --metrics time");
+  CHECK(ran.exit == 1);
+  CHECK_THAT(ran.output, has("its processes differ so much"));
+  CHECK(project.baselines().empty());
+
+  times.resize(16, 1000);
+  project.script({{"a", Scripted().with("time", times)}});
+  project.must("driftgate baseline refresh --metrics time");
+  CHECK(project.query("SELECT value FROM results WHERE verdict = 'recorded'") ==
+        std::vector<std::string>{"1000.0"});
+}
+
 TEST_CASE("on a busy machine, a suspect process is taken again and a passing one is not") {
   const ScriptedSandbox project;
   project.script({{"a", {}}});

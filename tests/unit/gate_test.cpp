@@ -121,6 +121,19 @@ TEST_CASE("a faster clock hides no slowdown of a body that follows it, and conde
   }
 }
 
+TEST_CASE("what no probe sees between two cores fails no threaded body, and a doubling does") {
+  // One matrix product on two cores of a virtual machine, a minute apart.
+  auto baseline = measured("time", {4381, 4342, 4252, 4288, 4296, 4312, 4397, 4346});
+  baseline.probes[kClockProbe] = {77.5, 78.0, 76.1, 76.5, 76.8, 77.8, 78.7, 77.7};
+  auto now = measured("time", {4884, 4905, 4868, 4891, 4896, 4860, 4696, 4853});
+  now.probes[kClockProbe] = {72.0, 72.3, 72.8, 71.9, 72.0, 71.7, 72.1, 71.8};
+  CaseSpec spec;
+  spec.threads = 2;
+  const gate::Limits limits = gate::limits_for(metric_named("time"), spec, {});
+  CHECK(gate::compare(baseline, now, limits).verdict == Inconclusive);
+  CHECK(gate::compare(baseline, time_of(8600), limits).verdict == Regressed);
+}
+
 TEST_CASE("all the looks together keep to the error rate, at a change of just the threshold") {
   std::mt19937 random(11);
   std::lognormal_distribution<> noise(std::log(1.05), 0.03);

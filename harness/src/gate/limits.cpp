@@ -96,7 +96,8 @@ Limits limits_for(const Metric& metric, const CaseSpec& spec, const ProjectLimit
       matching.emplace(pattern == spec.name ? SIZE_MAX : pattern.size(), &layer);
     }
   }
-  Limits limits{parse_limit(metric.threshold, metric), parse_limit(metric.stale_limit, metric)};
+  Limits limits{parse_limit(metric.threshold, metric), parse_limit(metric.stale_limit, metric),
+                spec.threads > 1 && metric.name == "time"};
   const auto overlay = [&](const LimitLayer& layer) {
     apply(layer.thresholds, metric, limits.threshold);
     apply(layer.stale_limits, metric, limits.stale);

@@ -12,6 +12,7 @@ namespace driftgate::gate {
 struct Limits {
   Limit threshold;
   Limit stale;
+  bool threaded = false;  ///< A stored time then has more to allow for.
 };
 
 /// Limits as one source states them.

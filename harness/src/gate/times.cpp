@@ -32,8 +32,13 @@ constexpr double kFeelsMore = 0.25;
 constexpr double kFeelsLess = 0.5;
 /// The most that a slower clock excuses, in a body that has not been seen to follow it.
 constexpr double kMostExcused = 0.3;
+/// The probes see one core. What lies between cores can change by this much, for seconds on end.
+constexpr double kThreadedWander = 0.2;
 /// A change of the memory probe that a body which follows the clock does not feel.
 constexpr double kHarmlessMemoryDrift = 0.3;
+
+/// A call that is timed alone is known no better than this.
+constexpr double kClockReadingNs = 10;
 
 /// What the processes so far say about the change of a time.
 struct Estimate {
@@ -128,7 +133,8 @@ struct Session {
   }
 };
 
-Estimate against_baseline(const Measurement& baseline, const Measurement& now) {
+Estimate against_baseline(const Measurement& baseline, const Measurement& now,
+                          const Limits& limits) {
   const Session first(baseline, now);
   const Session second(now, baseline);
   // Until the first look, only the baseline has enough processes to show a spread.
@@ -165,6 +171,7 @@ Estimate against_baseline(const Measurement& baseline, const Measurement& now) {
     out.slower = std::max({(1 + kFeelsMore) * clock, memory, 0.0});
     out.faster = std::max({(1 + kFeelsMore) * -clock, -memory, 0.0});
   }
+  out.wander = std::max(out.wander, limits.threaded ? kThreadedWander : 0);
   return out;
 }
 
@@ -172,7 +179,7 @@ Estimate against_baseline(const Measurement& baseline, const Measurement& now) {
 
 Comparison compare_stored(const Measurement& baseline, const Measurement& now,
                           const Limits& limits) {
-  const Estimate estimate = against_baseline(baseline, now);
+  const Estimate estimate = against_baseline(baseline, now, limits);
   Comparison out = decide(estimate, limits);
   const double plain = (now.value() / estimate.level) - 1;
   if (out.note.empty() && std::abs(plain - std::expm1(estimate.change - estimate.clock)) > 0.03) {
@@ -182,8 +189,14 @@ Comparison compare_stored(const Measurement& baseline, const Measurement& now,
   return out;
 }
 
+double noise_of(const Measurement& baseline) {
+  const Estimate estimate = against_baseline(baseline, baseline, {});
+  const double doubt = estimate.margin + estimate.wander;
+  return estimate.level * estimate.deviation < kClockReadingNs ? 0 : std::expm1(doubt);
+}
+
 Verdict suspicion(const Measurement& baseline, const Measurement& now, const Limits& limits) {
-  const Estimate estimate = against_baseline(baseline, now);
+  const Estimate estimate = against_baseline(baseline, now, limits);
   const Verdict verdict = estimate.beyond(limits, estimate.margin / 2).value_or(Verdict::Pass);
   return verdict == Verdict::Improved ? Verdict::Pass : verdict;
 }
@@ -196,9 +209,9 @@ Comparison compare_paired(const Measurement* baseline, const Measurement& now,
   std::ranges::transform(now.ratios, changes.begin(), [](double ratio) { return std::log(ratio); });
   stats::Trimmed pairs = stats::trimmed(changes);
   if (changes.size() < kLooks.front()) {
-    pairs.deviation =
-        std::max({pairs.deviation, kPairDeviation,
-                  baseline == nullptr ? 0 : against_baseline(*baseline, *baseline).deviation});
+    pairs.deviation = std::max(
+        {pairs.deviation, kPairDeviation,
+         baseline == nullptr ? 0 : against_baseline(*baseline, *baseline, limits).deviation});
     pairs.standard_error = pairs.deviation / std::sqrt(kLooks.front());
     pairs.kept = kLooks.front() - 2;
   }

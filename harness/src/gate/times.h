@@ -22,6 +22,10 @@ Comparison compare_paired(const Measurement* baseline, const Measurement& now,
                           const Limits& limits);
 double ratio_of(const Measurement& now);
 
+/// The doubt that a stored test would have against this baseline, as a fraction. A few nanoseconds
+/// of it count as none.
+double noise_of(const Measurement& baseline);
+
 /// The failure, if any, that the stored test leans towards. Otherwise a pass.
 Verdict suspicion(const Measurement& baseline, const Measurement& now, const Limits& limits);
 

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/stopwatch.h"
-#include "gate/compare.h"
+#include "gate/times.h"
 #include "runner/host.h"
 
 namespace driftgate::runner {
@@ -17,6 +18,11 @@ constexpr double kTimeBudgetSeconds = 20;
 constexpr double kBusy = 0.25;
 /// It is taken to stay busy after so many processes in a row, or after three that use up a budget.
 constexpr int kMaxDiscarded = 12;
+/// Load outside a virtual machine shows only as noise. A refresh that is this noisy is taken again,
+/// and the steadiest of its sessions is stored, unless it could not show a doubling.
+constexpr double kNoisy = 0.3;
+constexpr int kMaxSessions = 3;
+constexpr double kUseless = 1;
 
 }  // namespace
 
@@ -49,6 +55,7 @@ void Sampling::run() {
   };
   if (refreshing_) {
     repeat(incomplete);
+    retake_noisy_sessions(incomplete);
     return;
   }
   repeat(undecided);
@@ -56,6 +63,31 @@ void Sampling::run() {
   if (gate::is_acceptable(outcomes())) {
     repeat(incomplete);
     repeat(undecided);
+  }
+}
+
+void Sampling::retake_noisy_sessions(const WantsMore& incomplete) {
+  for (const gate::Expectation& expected : expected_) {
+    gate::Evidence& evidence = book_[expected.metric->name];
+    const auto noise = [](const gate::Evidence& one) {
+      return one.open() && one.measurement ? gate::noise_of(*one.measurement) : 0;
+    };
+    if (!retakes_ || expected.metric->kind != MetricKind::Time) {
+      continue;
+    }
+    for (int session = 1; session < kMaxSessions && noise(evidence) > kNoisy; ++session) {
+      const gate::Evidence before = std::exchange(evidence, {});
+      repeat(incomplete);
+      if (!evidence.disturbed.empty() || noise(evidence) > noise(before)) {
+        evidence = before;
+      }
+    }
+    if (const double left = noise(evidence); left > kUseless) {
+      evidence.disturbed = fmt::format(
+          "its processes differ so much that a gate would be in doubt by {:.0f}%; add --allow-busy "
+          "if it is always like this",
+          100 * left);
+    }
   }
 }
 

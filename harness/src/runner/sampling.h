@@ -33,6 +33,7 @@ class Sampling {
   using WantsMore = std::function<bool(const gate::Expectation&, const Measurement&)>;
 
   void recheck_alone();
+  void retake_noisy_sessions(const WantsMore& incomplete);
   void repeat(const WantsMore& wants_more);
   std::vector<std::string> wanted(bool in_timing_process, const WantsMore& wants_more);
   void sample(bool in_timing_process, const std::vector<std::string>& metrics);
