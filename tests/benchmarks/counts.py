@@ -20,6 +20,7 @@ SIZES = range(1170, 1190)
 
 def peer_timer(statement, setup):
     """Times the peer's count of one call. Its compile, in the first run, is left out."""
+    os.environ["CXX"] = "/usr/bin/g++"  # Its code is loaded beside the system's C++ library.
     from torch.utils.benchmark import Language, Timer
 
     timer = Timer(statement, setup, language=Language.CPP, timer=time.perf_counter)
@@ -45,14 +46,16 @@ def speed(project):
         return project.gate(case, DRIFTGATE_METRICS="instructions")["metrics"][0]["value"]
 
     small = peer_timer("x + 1;", "auto x = torch::ones({4, 4});")
+    # The size comes from a variable, so that the peer compiles once for all twenty.
+    os.environ["ROWS"] = str(SIZES[0])
+    large = peer_timer("x.cumsum(1);", 'auto x = torch::ones({atol(getenv("ROWS")), 1024});')
+    print("Both sides are compiled.", flush=True)
+
     peer = [small() for _ in range(3)]
     print(f"x + 1: {ours_count('small')} instructions, peer {[count for _, count in peer]}")
     alone = statistics.median(ours("^small$") for _ in range(9))
     show("small operator", alone, statistics.median(seconds for seconds, _ in peer))
 
-    # The size comes from a variable, so that the peer compiles once for all twenty.
-    os.environ["ROWS"] = str(SIZES[0])
-    large = peer_timer("x.cumsum(1);", 'auto x = torch::ones({atol(getenv("ROWS")), 1024});')
     peer = []
     for size in SIZES:
         os.environ["ROWS"] = str(size)

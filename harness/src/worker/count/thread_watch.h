@@ -1,7 +1,8 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
-#include <ctime>
 #include <vector>
 
 namespace driftgate::worker {
@@ -26,7 +27,7 @@ class ThreadWatch {
  private:
   std::int64_t cpu_nanoseconds() const;
 
-  std::vector<clockid_t> clocks_;
+  std::vector<pid_t> threads_;
   std::int64_t at_begin_ = 0;
   bool saw_work_ = false;
 };
