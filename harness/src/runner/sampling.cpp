@@ -185,7 +185,8 @@ void Sampling::retake_if_disturbed(const gate::Evidence& before, double seconds)
     discarded_seconds_ = 0;
     return;
   }
-  if (++discarded_in_a_row_ < kMaxDiscarded &&
+  ++discarded_in_a_row_;
+  if (discarded_in_a_row_ < kMaxDiscarded &&
       (discarded_in_a_row_ < 3 || discarded_seconds_ < kTimeBudgetSeconds)) {
     discarded_seconds_ += seconds;
     evidence.measurement = before.measurement;
