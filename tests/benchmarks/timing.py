@@ -23,10 +23,10 @@ FAILURES = ("regressed", "stale", "error")
 
 # Name, planted percent, threshold, check, bodies, and trials in each round.
 PLANTED = [
-    ("paired, +8%", 8, "5%", "paired", "", 12),
-    ("paired, +3% at a 1% threshold, compute-bound", 3, "1%", "paired", "compute", 8),
-    ("stored, +15%, compute-bound", 15, "5%", "stored", "compute", 12),
-    ("stored, +100%", 100, "5%", "stored", "", 6),
+    ("paired, +8%", 8, "5%", "paired", "", 20),
+    ("paired, +3% at a 1% threshold, compute-bound", 3, "1%", "paired", "compute", 20),
+    ("stored, +15%, compute-bound", 15, "5%", "stored", "compute", 20),
+    ("stored, +100%", 100, "5%", "stored", "", 12),
 ]
 
 

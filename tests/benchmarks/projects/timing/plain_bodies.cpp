@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <numeric>
 #include <random>
+#include <ranges>
+#include <utility>
 #include <vector>
 
 #include "bodies.h"
@@ -22,29 +24,36 @@ Unit hash() {
   };
 }
 
-// The rule was tuned on recordings of the body above, and not of these.
+// The rule was fixed before these were written.
 
-Unit sort() {
-  std::vector<unsigned> keys(200);
-  std::ranges::generate(keys, std::minstd_rand(1));
-  return [keys, sorted = keys](int /*number*/) mutable {
-    std::ranges::copy(keys, sorted.begin());
-    std::ranges::sort(sorted);
-    keep(sorted.front());
+/// The edit distance of two short words.
+Unit distance() {
+  std::vector<unsigned> word(40);
+  std::ranges::generate(word, [random = std::minstd_rand(1)]() mutable { return random() % 4; });
+  return [word, row = std::vector<int>(word.size() + 1)](int /*number*/) mutable {
+    std::iota(row.begin(), row.end(), 0);
+    for (const unsigned letter : word | std::views::reverse) {
+      int diagonal = row[0]++;
+      for (std::size_t at = 1; at < row.size(); ++at) {
+        const int replaced = diagonal + static_cast<int>(letter != word[at - 1]);
+        diagonal = std::exchange(row[at], std::min({row[at] + 1, row[at - 1] + 1, replaced}));
+      }
+    }
+    keep(row.back());
   };
 }
 
-/// Reads 200 MB, which no cache holds.
-Unit stream() {
-  constexpr std::ptrdiff_t kWords = 250'000;
-  return [words = std::vector<std::uint64_t>(100 * kWords, 1)](int number) {
-    const auto first = words.begin() + (number * kWords);
-    keep(std::accumulate(first, first + kWords, std::uint64_t{0}));
+/// Copies 80 MB to another 80 MB, which no cache holds.
+Unit copy() {
+  constexpr std::ptrdiff_t kWords = 100'000;
+  const std::vector<std::uint64_t> words(100 * kWords, 1);
+  return [from = words, to = words](int number) mutable {
+    keep(std::copy_n(from.begin() + (number * kWords), kWords, to.begin() + (number * kWords)));
   };
 }
 
 }  // namespace
 
 std::map<std::string, Unit (*)()> setups() {
-  return {{"compute_hash", hash}, {"compute_sort", sort}, {"memory_stream", stream}};
+  return {{"compute_hash", hash}, {"compute_distance", distance}, {"memory_copy", copy}};
 }

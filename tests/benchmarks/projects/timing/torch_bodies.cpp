@@ -21,18 +21,24 @@ std::map<std::string, Unit (*)()> setups() {
            at::tanh_out(out, x);
          };
        }},
-      // The rule was tuned on recordings of the bodies above, and not on these.
-      {"dispatch_views",
-       []() -> Unit {
-         return [x = at::randn({4, 4})](int number) {
-           keep(x.t().unsqueeze(0).select(1, number % 4));
-         };
-       }},
-      {"compute_softmax",
-       []() -> Unit { return [x = at::randn({16, 256})](int /*number*/) { keep(x.softmax(1)); }; }},
       {"threaded_gemm",
        []() -> Unit {
          return [a = at::randn({160, 160})](int /*number*/) { keep(at::mm(a, a)); };
+       }},
+      // The rule was fixed before these were written.
+      {"dispatch_cat",
+       []() -> Unit {
+         return [x = at::randn({2, 3})](int number) { keep(at::cat({x, x}, number % 2)); };
+       }},
+      {"compute_norm",
+       []() -> Unit {
+         return [x = at::randn({32, 384})](int /*number*/) { keep(at::layer_norm(x, {384})); };
+       }},
+      {"compute_erf",
+       []() -> Unit { return [x = at::randn({6'000})](int /*number*/) { keep(x.erf()); }; }},
+      {"threaded_rows",
+       []() -> Unit {
+         return [x = at::randn({192, 512})](int /*number*/) { keep(x.log_softmax(1)); };
        }},
   };
 }
