@@ -13,51 +13,46 @@ get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
 set(stage "${PROJECT_BINARY_DIR}/$<$<BOOL:${multi_config}>:$<CONFIG>/>")
 set(private_dir "lib/driftgate")
 
-# One folder of src/, and the only other parts that it may use.
-function(driftgate_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-  list(TRANSFORM arg_SOURCES PREPEND "src/${name}/")
-  add_library(driftgate_${name} STATIC ${arg_SOURCES})
-  target_include_directories(driftgate_${name} PUBLIC src)
-  list(TRANSFORM arg_USES PREPEND "driftgate_")
-  target_link_libraries(driftgate_${name} PUBLIC ${arg_USES})
-endfunction()
-
 # ---- What the judge and the workers share
 
-add_library(driftgate_shared OBJECT
+set(shared_sources
   src/core/channel.cpp src/core/protocol.cpp src/stats/estimators.cpp src/stats/stopping.cpp)
+add_library(driftgate_shared OBJECT ${shared_sources})
 target_include_directories(driftgate_shared PRIVATE src)
 target_link_libraries(driftgate_shared PRIVATE nlohmann_json::nlohmann_json)
 set_target_properties(driftgate_shared PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # ---- The judge
 
-driftgate_part(stats SOURCES interval.cpp paired.cpp)
+# One folder of src/, and the only other parts that it may use.
+function(driftgate_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+  file(GLOB sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS "src/${name}/*.cpp")
+  list(REMOVE_ITEM sources ${shared_sources} src/cli/main.cpp)
+  add_library(driftgate_${name} STATIC ${sources})
+  target_include_directories(driftgate_${name} PUBLIC src)
+  list(TRANSFORM arg_USES PREPEND "driftgate_")
+  target_link_libraries(driftgate_${name} PUBLIC ${arg_USES})
+endfunction()
+
+driftgate_part(stats)
 target_sources(driftgate_stats PRIVATE $<TARGET_OBJECTS:driftgate_shared>)
-driftgate_part(core USES stats
-  SOURCES file.cpp json.cpp machine_class.cpp measurement.cpp metric.cpp text.cpp)
+driftgate_part(core USES stats)
 target_link_libraries(driftgate_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
-driftgate_part(gate USES core SOURCES calibration.cpp compare.cpp limits.cpp rules.cpp times.cpp)
-driftgate_part(profile USES core SOURCES breakdown.cpp callgrind.cpp names.cpp symbols.cpp)
-driftgate_part(baseline USES gate profile
-  SOURCES case_path.cpp folder.cpp project_file.cpp update.cpp)
-driftgate_part(runner USES baseline
-  SOURCES attempts.cpp case_runner.cpp catalogue.cpp count_collector.cpp derived.cpp environment.cpp
-    evidence_book.cpp expectations.cpp fingerprints.cpp git.cpp host.cpp interrupt.cpp
-    kept_copies.cpp launcher.cpp machine_lock.cpp manifest.cpp noise.cpp other_build.cpp process.cpp
-    sampling.cpp time_collector.cpp turns.cpp valgrind_broker.cpp valgrind_pool.cpp
-    worker_process.cpp)
-driftgate_part(history USES db SOURCES comparison.cpp series.cpp trend.cpp)
-driftgate_part(report USES baseline history
-  SOURCES calibration.cpp comparison.cpp ctest.cpp format.cpp outcome.cpp parts.cpp progress.cpp
-    records.cpp refresh.cpp table.cpp trend.cpp)
-driftgate_part(cli USES report runner
-  SOURCES advice.cpp calibrate.cpp compare.cpp copy_keeper.cpp discover.cpp doctor.cpp profile.cpp
-    project.cpp refresh.cpp run.cpp selection.cpp status.cpp suite.cpp trend.cpp)
+driftgate_part(gate USES core)
+driftgate_part(profile USES core)
+driftgate_part(baseline USES gate profile)
+driftgate_part(runner USES baseline)
+driftgate_part(history USES db)
+driftgate_part(report USES baseline history)
+driftgate_part(cli USES report runner)
 target_compile_definitions(driftgate_cli PRIVATE DRIFTGATE_PRIVATE_DIR="../${private_dir}")
 
-add_executable(driftgate_judge src/cli/main.cpp)
+file(GLOB flags CONFIGURE_DEPENDS src/cli/flags/*.cpp)
+add_executable(driftgate_judge src/cli/main.cpp ${flags})
+# CLI11 is slow to compile, so it is compiled once, and not optimised much.
+set_target_properties(driftgate_judge PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(driftgate_judge PRIVATE -O1)
 add_executable(driftgate::judge ALIAS driftgate_judge)
 target_link_libraries(driftgate_judge PRIVATE driftgate_cli CLI11::CLI11)
 target_compile_definitions(driftgate_judge PRIVATE DRIFTGATE_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/commands.h"
+#include "cli/gate_commands.h"
 #include "cli/project.h"
 #include "core/file.h"
 #include "report/ctest.h"

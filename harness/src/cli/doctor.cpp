@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "cli/commands.h"
+#include "cli/measuring_commands.h"
 #include "cli/project.h"
 #include "report/format.h"
 #include "report/records.h"

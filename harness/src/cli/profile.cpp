@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/commands.h"
+#include "cli/measuring_commands.h"
 #include "cli/project.h"
 #include "cli/selection.h"
 #include "runner/launcher.h"

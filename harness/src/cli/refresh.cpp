@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/baseline_commands.h"
 #include "cli/copy_keeper.h"
 #include "cli/exit_status.h"
 #include "cli/selection.h"

@@ -2,6 +2,7 @@
 
 #include "cli/advice.h"
 #include "cli/exit_status.h"
+#include "cli/gate_commands.h"
 #include "cli/selection.h"
 #include "cli/suite.h"
 #include "core/error.h"

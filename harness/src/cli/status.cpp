@@ -5,7 +5,7 @@
 
 #include "baseline/case_path.h"
 #include "cli/advice.h"
-#include "cli/commands.h"
+#include "cli/baseline_commands.h"
 #include "cli/selection.h"
 #include "core/text.h"
 #include "report/format.h"

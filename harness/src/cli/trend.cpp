@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/commands.h"
+#include "cli/history_commands.h"
 #include "cli/project.h"
 #include "core/error.h"
 
