@@ -9,6 +9,8 @@ struct Revision {
   std::optional<std::string> commit;
   std::optional<std::string> branch;  ///< Unknown on a detached head.
   bool dirty = false;                 ///< A tracked file differs from the commit.
+  /// A fingerprint of the source that was measured, without the baselines. Empty if unknown.
+  std::string code = {};
 };
 
 }  // namespace driftgate
