@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <span>
@@ -28,6 +29,16 @@ std::string grouped(double value) {
     text.insert(at, ",");
   }
   return text;
+}
+
+std::size_t longest_backticks(std::string_view text) {
+  std::size_t longest = 0;
+  std::size_t run = 0;
+  for (const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    longest = std::max(longest, run);
+  }
+  return longest;
 }
 
 }  // namespace
@@ -94,6 +105,39 @@ std::string indented(std::string_view text, std::string_view prefix) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return out;
+}
+
+std::string printable(std::string_view text) {
+  std::string out(text);
+  std::ranges::replace_if(out, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return out;
+}
+
+std::string markdown_text(std::string_view text) {
+  const std::string line = printable(text);
+  const bool has_link = line.find("://") != std::string::npos || line.find("www.") != std::string::npos;
+  if (!has_link && line.find_first_of("\\`*_[]<>|~&$@#!:") == std::string::npos) {
+    return line;
+  }
+  // A backslash would not stop a mention or a link, but a code span does. A table finds its cells
+  // first, so a bar has to stand outside the span, as an entity.
+  std::string out;
+  for (std::size_t start = 0; start <= line.size();) {
+    const std::size_t end = std::min(line.find('|', start), line.size());
+    if (const std::string piece = line.substr(start, end - start); !piece.empty()) {
+      const std::size_t ticks = longest_backticks(piece);
+      out += fmt::format("{0}{1}{2}{1}{0}", std::string(ticks + 1, '`'), ticks == 0 ? "" : " ",
+                         piece);
+    }
+    out += end == line.size() ? "" : "&#124;";
+    start = end + 1;
+  }
+  return out;
+}
+
+std::string markdown_block(std::string_view text) {
+  return fmt::format("{0}\n{1}{0}\n", std::string(longest_backticks(text) + 3, '`'),
+                     indented(text, ""));
 }
 
 }  // namespace driftgate::report

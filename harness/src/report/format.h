@@ -29,4 +29,14 @@ std::string counted(std::size_t count, std::string_view noun);
 /// Each line of `text` after `prefix`, with a final newline.
 std::string indented(std::string_view text, std::string_view prefix);
 
+/// `text` on one line, and with no character that would steer a terminal.
+std::string printable(std::string_view text);
+
+/// `text` as it has to stand in a line or a table cell of GitHub's or GitLab's Markdown to be shown
+/// as it is: no markup, link, mention or emoji.
+std::string markdown_text(std::string_view text);
+
+/// A fenced block that `text` cannot close.
+std::string markdown_block(std::string_view text);
+
 }  // namespace driftgate::report

@@ -1,7 +1,8 @@
 #include "report/progress.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
+
+#include "report/terminal.h"
 
 namespace driftgate::report {
 namespace {
@@ -10,7 +11,7 @@ constexpr std::size_t kWidth = 20;
 
 }  // namespace
 
-Progress::Progress(std::size_t steps) : steps_(steps), terminal_(::isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(std::size_t steps) : steps_(steps), terminal_(takes_escapes(stderr)) {}
 
 Progress::~Progress() {
   if (terminal_) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "report/format.h"
+
 namespace driftgate::report {
 namespace {
 
@@ -25,6 +27,7 @@ Table::Table(std::vector<std::string> headings) {
 
 void Table::add(std::vector<std::string> cells) {
   cells.resize(right_.size());
+  std::ranges::transform(cells, cells.begin(), printable);
   rows_.push_back(std::move(cells));
 }
 
@@ -43,6 +46,23 @@ std::string Table::text() const {
                         : fmt::format("  {:<{}}", row[i], widths[i]);
     }
     out += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return out;
+}
+
+std::string Table::markdown() const {
+  std::string out;
+  for (const auto& row : rows_) {
+    for (const std::string& cell : row) {
+      out += "| " + markdown_text(cell) + " ";
+    }
+    out += "|\n";
+    if (&row == &rows_.front()) {
+      for (const bool right : right_) {
+        out += right ? "|--:" : "|---";
+      }
+      out += "|\n";
+    }
   }
   return out;
 }

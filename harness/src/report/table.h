@@ -18,6 +18,9 @@ class Table {
   /// Indented by two spaces.
   std::string text() const;
 
+  /// Every cell goes through `markdown_text`.
+  std::string markdown() const;
+
  private:
   std::vector<std::vector<std::string>> rows_;
   std::vector<bool> right_;
