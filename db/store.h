@@ -17,7 +17,8 @@ class Store {
   static Store open_or_create(const std::filesystem::path& file);
   static Store open_existing(const std::filesystem::path& file);
 
-  /// Stores a run whole or not at all. `purpose` is "gate" or "refresh".
+  /// Stores a run that has just ended, whole or not at all. `purpose` is "gate", "refresh" or
+  /// "accept". A `Batch` stores many.
   void add(const CaseOutcome& outcome, std::string_view purpose, const Revision& revision) const;
 
   const Connection& connection() const { return connection_; }

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "db/store.h"
+#include "db/timestamp.h"
+
+namespace driftgate::db {
+
+/// Gives one test's runs a new name; both names are exact. It also holds for runs that were
+/// recorded before now and are merged or imported later, so the old name is free for a new test.
+/// Returns the number of runs that moved.
+std::size_t rename_case(const Store& store, const std::string& old_name,
+                        const std::string& new_name);
+
+/// The renames that a history has had.
+class Renames {
+ public:
+  explicit Renames(const Connection& connection);
+
+  /// Today's name of a test that was recorded as `name` at `recorded`.
+  std::string current(std::string name, Moment recorded) const;
+
+  /// Moves every run whose name is not today's, and returns how many. Needs a transaction.
+  std::size_t apply(const Connection& connection) const;
+
+ private:
+  struct Rename {
+    Moment moment;
+    std::string new_name;
+  };
+  std::map<std::string, std::vector<Rename>> by_old_name_;  ///< Each oldest first.
+};
+
+}  // namespace driftgate::db
