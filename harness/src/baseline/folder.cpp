@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/file.h"
 #include "core/json.h"
+#include "core/text.h"
 #include "profile/breakdown.h"
 
 namespace driftgate::baseline {
@@ -24,8 +25,13 @@ bool is_baseline(const fs::directory_entry& entry) {
 }
 
 Baseline from_json(const Json& in) {
-  allow_keys(in, {"format", "case", "toolchain", "metrics"}, "the baseline");
+  allow_keys(
+      in, {"format", "case", "toolchain", "metrics", "reason", "former_names", "accepts_slowdown"},
+      "the baseline");
   Baseline out{in.at("case").get<std::string>(), in.at("toolchain").get<Toolchain>(), {}};
+  out.accepts_slowdown = in.value("accepts_slowdown", false);
+  out.reason = in.value("reason", "");
+  out.former_names = in.value("former_names", out.former_names);
   for (const auto& [name, value] : in.at("metrics").get<std::map<std::string, Json>>()) {
     const Metric& metric = metric_named(name);
     const Measurement& read = out.metrics[name] = measurement_from_json(name, value);
@@ -72,10 +78,19 @@ std::optional<Baseline> Folder::load(const std::string& machine,
 
 void Folder::save(const std::string& machine, const Baseline& baseline) const {
   if (baseline.metrics.empty()) {
-    fs::remove(path_of(machine, baseline.case_name));
+    remove(path_of(machine, baseline.case_name));
     return;
   }
   Json out{{"format", kFormat}, {"case", baseline.case_name}, {"toolchain", baseline.toolchain}};
+  if (!baseline.reason.empty()) {
+    out["reason"] = baseline.reason;
+  }
+  if (baseline.accepts_slowdown) {
+    out["accepts_slowdown"] = true;
+  }
+  if (!baseline.former_names.empty()) {
+    out["former_names"] = baseline.former_names;
+  }
   for (auto [name, measurement] : baseline.metrics) {
     measurement.breakdowns.erase(kByFunctionInclusive);
     measurement.ratios.clear();
@@ -85,6 +100,16 @@ void Folder::save(const std::string& machine, const Baseline& baseline) const {
     out["metrics"][name] = measurement_to_json(measurement);
   }
   write_file(path_of(machine, baseline.case_name), dump(out) + "\n");
+}
+
+void Folder::remove(const fs::path& file) const {
+  fs::remove(file);
+  std::error_code not_empty;
+  for (fs::path above = file.parent_path(); is_within(above.parent_path(), root_) &&
+                                            !fs::is_symlink(above) &&
+                                            fs::remove(above, not_empty);) {
+    above = above.parent_path();
+  }
 }
 
 std::vector<std::string> Folder::machines() const {
@@ -110,6 +135,38 @@ std::vector<fs::path> Folder::files(const std::string& machine) const {
   }
   std::ranges::sort(paths);
   return paths;
+}
+
+void Folder::for_each(const std::function<void(const std::string&, const Baseline&)>& visit) const {
+  for (const std::string& machine : machines()) {
+    for (const fs::path& file : files(machine)) {
+      std::optional<Baseline> baseline;
+      try {
+        baseline = read_baseline(file);
+      } catch (const Error&) {
+        continue;
+      }
+      visit(machine, *baseline);
+    }
+  }
+}
+
+bool is_class_name(const std::string& name) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+@.").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  const auto parts = split(std::string_view(name).substr(0, name.find_first_of("+@")), '-');
+  return parts.size() >= 5 && std::ranges::all_of(name, plain) &&
+         (parts.back() == "cpu" || parts.back() == "cuda" || parts.back() == "notorch");
+}
+
+bool is_baseline_path(const std::string& path) {
+  if (!path.ends_with(".json")) {
+    return false;
+  }
+  const auto parts = split(path, '/');
+  return parts.back() == "driftgate.json" || std::ranges::any_of(parts, is_class_name);
 }
 
 }  // namespace driftgate::baseline

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// Fingerprints of source code. They go by content alone, so one survives a commit, a rebase or a
+// squash that changes no file. Baselines are left out. An empty one is unknown.
+
+namespace driftgate::runner {
+
+/// Of the files that git tracks below `top`. `edited` are those that differ from the index.
+std::string code_of_checkout(const std::filesystem::path& top,
+                             const std::vector<std::string>& edited);
+
+/// Where git knows nothing: of the C, C++, CUDA and CMake files outside build folders.
+std::string code_of_folder(const std::filesystem::path& source);
+
+}  // namespace driftgate::runner
