@@ -40,10 +40,7 @@ function(_driftgate_add_cases target)
   _driftgate_make_worker(${target} "${adapters}")
   add_dependencies(${target} driftgate::judge)
   if(NOT CMAKE_CROSSCOMPILING)
-    # For a later build that is timed against this one.
-    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
-      COMMAND driftgate::judge note-baselines --build "${CMAKE_BINARY_DIR}"
-        "$<$<BOOL:$<CONFIG>>:--config;$<CONFIG>>" COMMAND_EXPAND_LISTS)
+    _driftgate_note_builds(${target})
   endif()
 
   cmake_path(APPEND CMAKE_CURRENT_BINARY_DIR "${arg_WORKING_DIRECTORY}" OUTPUT_VARIABLE folder)
@@ -52,6 +49,7 @@ function(_driftgate_add_cases target)
   get_property(started GLOBAL PROPERTY DRIFTGATE_MANIFEST SET)
   if(NOT started)
     cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _driftgate_write_manifest)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _driftgate_hook_summary)
     _driftgate_write_judge_location()
   endif()
   set_property(GLOBAL APPEND_STRING PROPERTY DRIFTGATE_MANIFEST "target=${target}
@@ -63,6 +61,25 @@ ${labels}")
   set(script "${CMAKE_BINARY_DIR}/driftgate-files/${target}.cmake")
   configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/discover.cmake.in" "${script}" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+endfunction()
+
+# Notes what an executable is built from: the commit, which its results are credited to, and the
+# baselines, for a later build that is timed against this one. Nothing runs after a target that is up
+# to date, so the link depends on a file that changes with the content of the checkout.
+function(_driftgate_note_builds target)
+  set(notes "${CMAKE_BINARY_DIR}/driftgate-files/tests-$<CONFIG>")
+  set(build --build "${CMAKE_BINARY_DIR}" "$<$<BOOL:$<CONFIG>>:--config=$<CONFIG>>")
+  if(NOT TARGET driftgate_note_source)
+    add_custom_target(driftgate_note_source COMMAND driftgate::judge note-source ${build}
+      BYPRODUCTS "${notes}/source.code" COMMENT "Noting the commit for driftgate"
+      VERBATIM COMMAND_EXPAND_LISTS)
+    add_dependencies(driftgate_note_source driftgate::judge)
+  endif()
+  add_dependencies(${target} driftgate_note_source)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${notes}/source.code")
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM COMMAND_EXPAND_LISTS
+    COMMAND "${CMAKE_COMMAND}" -E copy "${notes}/source.json" "${notes}/${target}.built-from"
+    COMMAND driftgate::judge note-baselines ${build})
 endfunction()
 
 # C++20 for a target's .cu files, and the same CUDA runtime as the adapter's.
@@ -180,6 +197,35 @@ config=$<CONFIG>
 multi_config=$<BOOL:${multi_config}>
 valgrind=${DRIFTGATE_VALGRIND}
 ${targets}")
+endfunction()
+
+# CTest hides what a passing test prints, but shows the output of CTEST_CUSTOM_POST_TEST, which it
+# takes from one file at the top of the build. A project's own file gets one more line.
+function(_driftgate_hook_summary)
+  set(files "${CMAKE_BINARY_DIR}/driftgate-files")
+  file(WRITE "${files}/show-summary.sh" [[
+summary="${0%/*}/summary-$PPID.txt"
+if [ -f "$summary" ]; then cat "$summary"; rm -f "$summary"; fi
+]])
+  file(WRITE "${files}/summary-hook.cmake"
+    "list(APPEND CTEST_CUSTOM_POST_TEST [==[/bin/sh \"${files}/show-summary.sh\"]==])
+set(ENV{DRIFTGATE_SUMMARY_HOOK} [==[${CMAKE_BINARY_DIR}]==])
+")
+  set(custom "${CMAKE_BINARY_DIR}/CTestCustom.cmake")
+  if(NOT EXISTS "${custom}" AND EXISTS "${CMAKE_BINARY_DIR}/CTestCustom.ctest")
+    set(custom "${CMAKE_BINARY_DIR}/CTestCustom.ctest")
+  endif()
+  set(content "")
+  if(EXISTS "${custom}")
+    if(IS_SYMLINK "${custom}" OR CMAKE_BINARY_DIR STREQUAL CMAKE_SOURCE_DIR)
+      return()  # It may be a source file.
+    endif()
+    file(READ "${custom}" content)
+  endif()
+  if(NOT content MATCHES "driftgate-files/summary-hook")
+    file(APPEND "${custom}"
+      "\ninclude(\"\${CMAKE_CURRENT_LIST_DIR}/driftgate-files/summary-hook.cmake\" OPTIONAL)\n")
+  endif()
 endfunction()
 
 cmake_policy(POP)

@@ -171,6 +171,25 @@ TEST_CASE("thresholds come from the case and from driftgate.json") {
   expect(project.gate_with(Scripted().with("instructions", {10'501})), "regressed", 1);
 }
 
+TEST_CASE("a quarantined case is measured and shown, and cannot fail") {
+  const Refreshed project;
+  write_file(project.path("baselines/driftgate.json"),
+             R"({"cases": {"a": {"quarantine": "flaky since the allocator changed"}}})");
+  const Ran ran = project.gate_with(Scripted().with("allocations", {21}), "CI=true");
+  expect(ran, "skipped", 77, "quarantined: flaky since the allocator changed");
+  CHECK_THAT(ran.output, has("would be 'regressed'") && has("+5.0%") && !has("accept"));
+  CHECK(project.query("SELECT value, test_verdict FROM results WHERE verdict = 'regressed'") ==
+        std::vector<std::string>{"21.0|skipped"});
+  expect(project.gate_with(Scripted().where("fail", "it broke")), "skipped", 77, "it broke");
+  CHECK_THAT(project.must("driftgate baseline status --check"), has("quarantined  a"));
+  CHECK_THAT(project.must("driftgate baseline refresh"), has("quarantined: flaky"));
+
+  write_file(project.path("baselines/driftgate.json"), R"({"cases": {"a": {"quarantine": true}}})");
+  const Ran unexplained = project.gate("a");
+  CHECK(unexplained.exit == 2);
+  CHECK_THAT(unexplained.output, has("says why"));
+}
+
 TEST_CASE("a wrong setting is an error, never a gate that checks nothing") {
   const Refreshed project;
   for (const char* setting :
@@ -188,7 +207,12 @@ TEST_CASE("the printed command carries the run's settings") {
       "DRIFTGATE_METRICS=allocations";
   const ScriptedSandbox project;
   project.script({{"a", {}}});
-  project.must("cd / && " + project.gate("a", settings).last_line());
+  project.must("cd / && " + project.gate("a", settings + " CI=").last_line());
+  expect(project.gate("a", settings), "pass", 0);
+  project.script({{"a", Scripted().with("allocations", {21})}});
+  const std::string accept = project.gate("a", settings).last_line();
+  CHECK(accept == "driftgate baseline accept my.db --baselines 'my baselines' --case a");
+  project.must(accept);
   expect(project.gate("a", settings), "pass", 0);
   CHECK(project.query("SELECT DISTINCT metric, purpose FROM results ORDER BY 2", "my.db") ==
         std::vector<std::string>{"allocations|gate", "allocations|refresh"});

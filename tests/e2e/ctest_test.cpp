@@ -1,5 +1,7 @@
 // What CMake and CTest make of driftgate_add_cases.
 
+#include <set>
+
 #include "core/json.h"
 #include "e2e/project.h"
 #include "support/check.h"
@@ -47,8 +49,9 @@ TEST_CASE("any name runs once, and can be accepted with the printed command") {
   const Ran red = project.run("CI=true ctest --test-dir build -j4 --output-on-failure");
   CHECK_THAT(red.output, has("10 tests failed out of 13"));
   for (const std::string& line : split(red.output, '\n')) {
-    if (line.find(" baseline refresh ") != std::string::npos) {
-      project.must(line);
+    if (line.starts_with("driftgate baseline accept ") &&
+        line.find("--case") != std::string::npos) {
+      project.must("cd project && " + line);
     }
   }
   const Ran green = project.run("CI=true ctest --test-dir build -j4 -T Test");
@@ -60,6 +63,76 @@ TEST_CASE("any name runs once, and can be accepted with the printed command") {
              has(R"(<NamedMeasurement type="numeric/double" name="allocations">)"));
   CHECK(project.must("find . -name 'outside*' -not -path './project/baselines/*/*'").empty());
   CHECK_THAT(project.must("build/nested/nested -R n=2"), has("fill/n=2: pass") && !has("n=1"));
+}
+
+TEST_CASE("a plain ctest run ends with one summary, beside the project's own CTestCustom.cmake") {
+  const Plain project;
+  write_file(project.path("project/custom.cmake"), R"(set(CTEST_CUSTOM_POST_TEST "echo its own"))");
+  project.must(
+      "echo 'configure_file(custom.cmake CTestCustom.cmake COPYONLY)' >>project/CMakeLists.txt");
+  project.build();
+  project.must("driftgate baseline refresh && cmake -S project -B build");
+  const std::string green = project.must("ctest --test-dir build -j4");
+  CHECK_THAT(green, has("its own") && has("driftgate, 11 tests: 10 pass, 1 skipped\n"));
+  CHECK_THAT(project.must("ctest --test-dir build -N"), !has("driftgate,"));
+
+  project.must("sed -i /--flag/d project/names.cpp && cmake --build build");
+  CHECK_THAT(project.must("ctest --test-dir build -R fill"), has("driftgate, 2 of 10 tests"));
+  const Ran red = project.ctest("-j4 --output-on-failure --repeat until-pass:2");
+  CHECK_THAT(red.output, has("driftgate_finish (Failed)") && has("Vanished:"));
+  CHECK(red.output.find("Vanished:") == red.output.rfind("Vanished:"));
+
+  std::multiset<std::string> sharded;
+  for (const char* shard : {"1/3", "2/3", "3/3"}) {
+    const std::string variable = std::string("DRIFTGATE_SHARD=") + shard;
+    project.must(variable + " ctest --test-dir build -L driftgate");
+    for (const auto& test : project.tests(variable)) {
+      sharded.insert(test.first);
+    }
+  }
+  CHECK(sharded.size() == 10 + (3 * 2));
+  CHECK(std::set(sharded.begin(), sharded.end()).size() == 10 + 2);
+  CHECK_THAT(project.run("DRIFTGATE_SHARD=0/3 ctest --test-dir build --output-on-failure").output,
+             has("DRIFTGATE_SHARD is '0/3'") && has("(Failed)"));
+}
+
+TEST_CASE("a result is credited to the commit that its executable was built from") {
+  for (const std::string generator : {"Ninja", "'Unix Makefiles'"}) {
+    const Plain project;
+    const auto commit = [&](const std::string& change) {
+      return std::string(trim(project.must("cd project && " + change +
+                                           " && git commit -qam next --allow-empty && "
+                                           "git rev-parse HEAD")));
+    };
+    const auto credited = [&] {
+      project.ctest("-R n=1");
+      return project
+          .query("SELECT commit_hash, dirty FROM results ORDER BY recorded_at DESC LIMIT 1",
+                 "project/.driftgate/history.db")
+          .at(0);
+    };
+    const std::string build = "cmake --build build --target nested";
+    const std::string first = commit("git init -q && touch README && git add .");
+    project.must("cmake -S project -B build -G " + generator + " && " + build);
+    CHECK(credited() == first + "|0");
+
+    const std::string prose = commit("echo prose >README");
+    CHECK(credited() == first + "|0");
+    project.must(build);
+    CHECK(credited() == prose + "|0");
+
+    const std::string empty = commit("true");
+    CHECK_THAT(project.must(build), !has("Linking"));
+    commit("echo broken >>nested/nested.cpp");
+    CHECK(project.run(build).exit != 0);
+    CHECK(credited() == empty + "|0");
+    CHECK_THAT(project.run("driftgate baseline prune").output, has("build it first"));
+
+    project.must("sed -i s,broken,//, project/nested/nested.cpp && " + build);
+    CHECK(credited().ends_with("|1"));
+    const std::string mended = commit("true");
+    CHECK(credited() == mended + "|0");
+  }
 }
 
 TEST_CASE("with a list of GPUs, CTest allots one to each GPU test") {

@@ -24,8 +24,17 @@ Sandbox::Sandbox(const std::string& worker) : worker_(path(worker).lexically_nor
 Ran Sandbox::gate(const std::string& name, const std::string& before) const {
   return run(
       fmt::format("{} driftgate run --ctest --build build --worker {} --case={}; "
-                  "status=$?; {} finish; exit $status",
+                  "status=$?; {} finish >/dev/null 2>&1; exit $status",
                   before, shell_quote(worker_), shell_quote(name), shell_quote(JUDGE)));
+}
+
+Ran Sandbox::gate_all(const std::vector<std::string>& names, const std::string& variables) const {
+  std::string line = fmt::format("export {} _=; driftgate discover >/dev/null; ", variables);
+  for (const std::string& name : names) {
+    line += fmt::format("driftgate run --ctest --worker {} --case={} >/dev/null; ",
+                        shell_quote(worker_), shell_quote(name));
+  }
+  return run(line + "driftgate finish; exit $?");
 }
 
 std::map<std::string, Json> Sandbox::measure(const std::string& name,

@@ -17,6 +17,9 @@ class Sandbox : public Shell {
   /// Gates one test as ctest does. `before` may set variables.
   Ran gate(const std::string& name, const std::string& before = "") const;
 
+  /// Gates these tests as one ctest run does. Returns what its cleanup fixture says.
+  Ran gate_all(const std::vector<std::string>& names, const std::string& variables = "") const;
+
   /// Each metric's record and "value", from a run without a baseline.
   std::map<std::string, Json> measure(const std::string& name,
                                       const std::string& before = "") const;

@@ -19,7 +19,8 @@ Shell::Shell()
   fs::create_directory(root_);
   std::erase_if(environment, [](const auto& variable) {
     return variable.first.starts_with("DRIFTGATE_") || variable.first.starts_with("CTEST_") ||
-           variable.first.starts_with("GIT") || variable.first == "CI";
+           variable.first.starts_with("GIT") || variable.first.starts_with("CI_") ||
+           variable.first == "CI";
   });
   environment["DRIFTGATE_LOCK_DIR"] = folder_.path();
   environment["PATH"] =

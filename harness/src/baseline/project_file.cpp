@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/error.h"
+#include "core/file.h"
 #include "core/json.h"
+#include "core/text.h"
 
 namespace driftgate::baseline {
 namespace {
@@ -32,26 +36,98 @@ gate::LimitLayer layer_from(const Json& in) {
   return layer;
 }
 
+void add_case(const std::string& name, const Json& in, ProjectFile& project) {
+  allow_keys(in, {"thresholds", "stale_limits", "quarantine", "optional"}, "the case " + name);
+  project.cases[name] = layer_from(in);
+  if (in.contains("quarantine")) {
+    const Json& reason = in["quarantine"];
+    if (!reason.is_string() || trim(reason.get<std::string>()).empty()) {
+      throw Error(fmt::format(R"(the "quarantine" of {} must be a text that says why)", name));
+    }
+    project.quarantines[name] = reason.get<std::string>();
+  }
+  const Json optional = in.value("optional", Json(false));
+  if (!optional.is_boolean()) {
+    throw Error(fmt::format(R"("optional" of {} must be true or false)", name));
+  }
+  if (optional.get<bool>()) {
+    project.optional.insert(name);
+  }
+}
+
+Json parsed(const std::string& text) {
+  return Json::parse(text, nullptr, /*allow_exceptions=*/false, /*ignore_comments=*/true);
+}
+
+/// The name may also stand in a comment or a reason, so each place is tried.
+std::string with_case_renamed(const std::string& text, const std::string& from,
+                              const std::string& to) {
+  Json wanted = parsed(text);
+  Json& cases = wanted["cases"];
+  if (cases.contains(to)) {
+    throw Error(fmt::format("it has entries for both '{}' and '{}'; join them", from, to));
+  }
+  const Json entry = cases[from];
+  cases.erase(from);
+  cases[to] = entry;
+  const std::string key = dump(from);
+  for (std::size_t at = text.find(key); at != std::string::npos; at = text.find(key, at + 1)) {
+    if (std::string edited = std::string(text).replace(at, key.size(), dump(to));
+        parsed(edited) == wanted) {
+      return edited;
+    }
+  }
+  throw Error(fmt::format("its entry for '{}' is spelt with escapes; rename that by hand", from));
+}
+
 }  // namespace
 
-gate::ProjectLimits read_project_file(const std::filesystem::path& folder) {
-  const auto file = folder / "driftgate.json";
+std::string ProjectFile::quarantine_of(const std::string& test_name) const {
+  const auto found = std::ranges::find_if(
+      quarantines, [&](const auto& entry) { return matches_case(entry.first, test_name); });
+  return found == quarantines.end() ? "" : found->second;
+}
+
+bool ProjectFile::is_optional(const std::string& test_name) const {
+  return std::ranges::any_of(
+      optional, [&](const std::string& pattern) { return matches_case(pattern, test_name); });
+}
+
+std::filesystem::path project_file_in(const std::filesystem::path& folder) {
+  return folder / "driftgate.json";
+}
+
+ProjectFile read_project_file(const std::filesystem::path& folder) {
+  const auto file = project_file_in(folder);
   if (!std::filesystem::exists(std::filesystem::symlink_status(file))) {
     return {};
   }
   const Json in = read_json(file);
   try {
     allow_keys(in, {"thresholds", "stale_limits", "cases"}, "the file");
-    gate::ProjectLimits limits{layer_from(in), {}};
+    ProjectFile project;
+    project.project = layer_from(in);
     const Json cases = object_at(in, "cases");
     for (const auto& entry : cases.items()) {
-      allow_keys(entry.value(), {"thresholds", "stale_limits"}, "the case " + entry.key());
-      limits.cases[entry.key()] = layer_from(entry.value());
+      add_case(entry.key(), entry.value(), project);
     }
-    return limits;
+    return project;
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", file.string(), error.what()));
   }
+}
+
+std::string with_cases_renamed(const std::filesystem::path& folder,
+                               const std::map<std::string, std::string>& new_names) {
+  std::string text = read_file(project_file_in(folder));
+  try {
+    for (const auto& [from, to] : new_names) {
+      text = with_case_renamed(text, from, to);
+    }
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", project_file_in(folder).string(), error.what()));
+  }
+  return text;
 }
 
 }  // namespace driftgate::baseline

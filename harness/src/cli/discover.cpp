@@ -2,8 +2,13 @@
 
 #include "cli/gate_commands.h"
 #include "cli/project.h"
+#include "cli/selection.h"
+#include "cli/shard.h"
+#include "cli/summary.h"
 #include "core/file.h"
+#include "core/json.h"
 #include "report/ctest.h"
+#include "runner/built_from.h"
 #include "runner/catalogue.h"
 #include "runner/other_build.h"
 
@@ -21,7 +26,7 @@ std::string inputs_of(const runner::Manifest& manifest) {
 }
 
 std::vector<report::CTestTest> tests_of(const runner::Listed& listed,
-                                        const runner::Manifest& manifest) {
+                                        const runner::Manifest& manifest, const Shard& shard) {
   const runner::Target& target = *listed.target;
   if (!listed.failure.empty()) {
     std::vector<std::string> labels = target.labels;
@@ -37,6 +42,9 @@ std::vector<report::CTestTest> tests_of(const runner::Listed& listed,
   run.insert(run.end(), {"--worker", target.executable});
   std::vector<report::CTestTest> tests;
   for (const CaseSpec& spec : listed.cases) {
+    if (!shard.holds(spec.name)) {
+      continue;
+    }
     if (spec.problem.empty()) {
       tests.push_back({spec.name, run, spec.labels, spec.on_gpu()});
       tests.back().command.push_back("--case=" + spec.name);
@@ -49,22 +57,36 @@ std::vector<report::CTestTest> tests_of(const runner::Listed& listed,
 
 }  // namespace
 
-int discover(const CommonOptions& common) {
+int discover(const CommonOptions& common, const DiscoverOptions& options) {
   const auto [manifest, settings] = open_project_for_listing(common);
-  const auto stamp_file = manifest.scratch() / "stamp";
+  const Shard shard(options.shard);
+  const auto folder = manifest.scratch() / shard.folder();
+  fmt::print("{}", folder.string());
+  const auto stamp_file = folder / "stamp";
   const std::string inputs = inputs_of(manifest);
   if (std::filesystem::exists(stamp_file) && read_file(stamp_file) == inputs) {
     return 0;
   }
   runner::MachineLock lock(settings.lock_folder);
+  const std::vector<runner::Listed> all = runner::list_cases(manifest, settings, lock);
   bool complete = true;
-  for (const runner::Listed& listed : runner::list_cases(manifest, settings, lock)) {
+  for (const runner::Listed& listed : all) {
     complete = complete && listed.failure.empty();
-    write_file(manifest.scratch() / (listed.target->name + ".cmake"),
-               report::ctest_script(tests_of(listed, manifest)));
+    write_file(folder / (listed.target->name + ".cmake"),
+               report::ctest_script(tests_of(listed, manifest, shard)));
+  }
+  if (complete) {
+    write_file(names_file(manifest), dump(names_of(all), -1));
+  } else {
+    std::filesystem::remove(names_file(manifest));
   }
   // A failure may lie outside the build, such as a missing library, so it is tried again.
   write_file(stamp_file, complete ? inputs : "");
+  return 0;
+}
+
+int note_source(const CommonOptions& common) {
+  runner::note_source(open_project_for_listing(common).manifest);
   return 0;
 }
 

@@ -27,9 +27,10 @@ struct Selection {
   std::string exclude;
   std::string label;
   std::string exclude_label;
+  std::string shard;  ///< Such as "2/4".
 
   bool everything() const {
-    return names.empty() && (include + exclude + label + exclude_label).empty();
+    return names.empty() && (include + exclude + label + exclude_label + shard).empty();
   }
 };
 

@@ -5,9 +5,11 @@
 #include "cli/gate_commands.h"
 #include "cli/selection.h"
 #include "cli/suite.h"
+#include "cli/summary.h"
 #include "core/error.h"
 #include "report/outcome.h"
 #include "report/records.h"
+#include "runner/ctest_run.h"
 
 namespace driftgate::cli {
 namespace {
@@ -31,6 +33,15 @@ std::vector<runner::Listed> named_by_ctest(const runner::Target& target,
   listed.target = &target;
   listed.cases.emplace_back().name = selection.names.at(0);
   return {listed};
+}
+
+void leave_note(const CaseOutcome& outcome, const Project& project) {
+  try {
+    runner::CTestRun(project.settings.build, project.settings.ctest)
+        .leave(note_of(outcome, project));
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "warning: the summary will lack this test: {}\n", error.what());
+  }
 }
 
 void print_names(std::span<const runner::Listed> tests, bool json) {
@@ -63,13 +74,19 @@ int run(const CommonOptions& common, const RunOptions& options) {
     return 0;
   }
 
-  int status = report::kSkipStatus;
+  if (tests.empty()) {
+    fmt::print(stderr, "This shard has no tests.\n");
+  }
+  int status = tests.empty() ? 0 : report::kSkipStatus;
   std::vector<CaseOutcome> for_json;
   std::string_view separator;
   const auto finished = [&](const runner::Target& /*target*/, const CaseSpec& /*spec*/,
                             CaseOutcome outcome) {
     status = combined_status(status,
                              exit_status(outcome.verdict, outcome.required, project.settings.ci));
+    if (options.ctest) {
+      leave_note(outcome, project);
+    }
     if (common.json) {
       for_json.push_back(std::move(outcome));
       return;

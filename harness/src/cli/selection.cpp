@@ -1,61 +1,58 @@
 #include "cli/selection.h"
 
 #include <fmt/format.h>
-#include <regex.h>
 
 #include <algorithm>
 #include <array>
-#include <set>
 
+#include "cli/shard.h"
 #include "core/error.h"
 
 namespace driftgate::cli {
-namespace {
 
-/// A POSIX extended expression, which is what ctest's are closest to.
-class Pattern {
- public:
-  explicit Pattern(const std::string& text) : given_(!text.empty()) {
-    if (const int code = ::regcomp(&compiled_, text.c_str(), REG_EXTENDED | REG_NOSUB); code != 0) {
-      std::array<char, 200> message{};
-      ::regerror(code, &compiled_, message.data(), message.size());
-      throw Error(fmt::format("'{}' is no regular expression: {}", text, message.data()));
-    }
+Selector::Pattern::Pattern(const std::string& text) : given_(!text.empty()) {
+  if (const int code = ::regcomp(&compiled_, text.c_str(), REG_EXTENDED | REG_NOSUB); code != 0) {
+    std::array<char, 200> message{};
+    ::regerror(code, &compiled_, message.data(), message.size());
+    throw Error(fmt::format("'{}' is no regular expression: {}", text, message.data()));
   }
-  Pattern(const Pattern&) = delete;
-  Pattern& operator=(const Pattern&) = delete;
-  ~Pattern() { ::regfree(&compiled_); }
+}
 
-  /// Whether any of `texts` holds a match, or `otherwise` if no pattern was given.
-  bool finds(const std::vector<std::string>& texts, bool otherwise) const {
-    const auto matches = [&](const std::string& text) {
-      return ::regexec(&compiled_, text.c_str(), 0, nullptr, 0) == 0;
-    };
-    return given_ ? std::ranges::any_of(texts, matches) : otherwise;
-  }
+bool Selector::Pattern::finds(const std::vector<std::string>& texts, bool otherwise) const {
+  const auto matches = [&](const std::string& text) {
+    return ::regexec(&compiled_, text.c_str(), 0, nullptr, 0) == 0;
+  };
+  return given_ ? std::ranges::any_of(texts, matches) : otherwise;
+}
 
- private:
-  bool given_;
-  regex_t compiled_{};
-};
+Selector::Selector(const Selection& selection)
+    : names_(selection.names.begin(), selection.names.end()),
+      include_(selection.include),
+      exclude_(selection.exclude),
+      label_(selection.label),
+      exclude_label_(selection.exclude_label) {}
 
-}  // namespace
+bool Selector::selects(const std::string& name, const std::vector<std::string>& labels) const {
+  return (names_.empty() || names_.contains(name)) && include_.finds({name}, true) &&
+         !exclude_.finds({name}, false) && label_.finds(labels, true) &&
+         !exclude_label_.finds(labels, false);
+}
 
 std::vector<runner::Listed> select(std::vector<runner::Listed> listed, const Selection& selection) {
-  const Pattern include(selection.include);
-  const Pattern exclude(selection.exclude);
-  const Pattern label(selection.label);
-  const Pattern exclude_label(selection.exclude_label);
-  const std::set<std::string> names(selection.names.begin(), selection.names.end());
-  std::set<std::string> unknown = names;
+  const Selector selector(selection);
+  const Shard shard(selection.shard);
+  const std::vector<std::string>& names = selection.names;
+  std::set<std::string> unknown(names.begin(), names.end());
+  bool matched = false;
   std::string failure;
   for (runner::Listed& one : listed) {
     failure = one.failure.empty() ? failure : one.failure;
     std::erase_if(one.cases, [&](const CaseSpec& spec) {
       unknown.erase(spec.name);
-      return (!names.empty() && !names.contains(spec.name)) || !include.finds({spec.name}, true) ||
-             exclude.finds({spec.name}, false) || !label.finds(spec.labels, true) ||
-             exclude_label.finds(spec.labels, false);
+      const bool selected = selector.selects(spec.name, spec.labels);
+      matched = matched || selected;
+      // A test that is asked for by name runs, whatever shard the environment has.
+      return !selected || (names.empty() && !shard.holds(spec.name));
     });
   }
   // An executable that is not built cannot matter when every test was named and found.
@@ -67,7 +64,7 @@ std::vector<runner::Listed> select(std::vector<runner::Listed> listed, const Sel
         fmt::format("there is no test '{}'; `driftgate run --list` shows them", *unknown.begin()));
   }
   std::erase_if(listed, [](const runner::Listed& one) { return one.cases.empty(); });
-  if (listed.empty()) {
+  if (!matched) {
     throw Error("no test matches the selection; `driftgate run --list` shows them");
   }
   return listed;
@@ -79,6 +76,16 @@ std::size_t count_tests(const std::vector<runner::Listed>& listed) {
     total += one.cases.size();
   }
   return total;
+}
+
+std::set<std::string> names_of(const std::vector<runner::Listed>& listed) {
+  std::set<std::string> names;
+  for (const runner::Listed& one : listed) {
+    for (const CaseSpec& spec : one.cases) {
+      names.insert(spec.name);
+    }
+  }
+  return names;
 }
 
 }  // namespace driftgate::cli

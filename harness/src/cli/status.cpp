@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "baseline/case_path.h"
+#include "baseline/orphans.h"
 #include "cli/advice.h"
 #include "cli/baseline_commands.h"
 #include "cli/selection.h"
@@ -51,27 +51,18 @@ class Audit {
     }
   }
 
-  /// Baselines, of any class of machine, and project limits that belong to no test.
+  /// Baselines and project limits that belong to no test.
   void check_leftovers(const std::vector<runner::Listed>& all) {
-    std::set<std::string> names;
-    std::set<std::filesystem::path> paths;
-    for (const runner::Listed& listed : all) {
-      for (const CaseSpec& spec : listed.cases) {
-        names.insert(spec.name);
-        paths.insert(baseline::case_path(spec.name));
-      }
+    const baseline::ProjectFile& project = expectations_.project();
+    const std::set<std::string>& names = suite_.names = names_of(all);
+    for (const auto& orphan : baseline::find_orphans(expectations_.folder(), project, suite_)) {
+      const bool readable = orphan.problem.empty();
+      records_.rows.push_back({readable ? "orphaned" : "error", orphan.case_name, "",
+                               orphan.machine, readable ? orphan.file.string() : orphan.problem});
     }
-    for (const std::string& machine : expectations_.folder().machines()) {
-      for (const auto& file : expectations_.folder().files(machine)) {
-        // A build without CUDA lacks the tests in .cu files, and cannot speak for them.
-        if (!paths.contains(file.lexically_relative(project_->settings.baselines / machine)) &&
-            (has_cuda_ || !needs_cuda_build(machine))) {
-          add_orphan(machine, file);
-        }
-      }
-    }
-    for (const auto& entry : expectations_.limits().cases) {
-      if (std::ranges::none_of(names,
+    for (const auto& entry : project.cases) {
+      if (!project.optional.contains(entry.first) && !names.contains(entry.first) &&
+          std::ranges::none_of(names,
                                [&](const auto& name) { return matches_case(entry.first, name); })) {
         records_.rows.push_back({"orphaned", entry.first, "", "", "an entry of driftgate.json"});
       }
@@ -81,17 +72,13 @@ class Audit {
   const report::Records& records() const { return records_; }
 
  private:
-  void add_orphan(const std::string& machine, const std::filesystem::path& file) {
-    try {
-      records_.rows.push_back(
-          {"orphaned", baseline::read_baseline(file).case_name, "", machine, file.string()});
-    } catch (const Error& error) {
-      records_.rows.push_back({"error", "", "", machine, error.what()});
-    }
-  }
-
   void check_test(const protocol::Description& test) {
-    has_cuda_ = has_cuda_ || test.flavour == "cuda" || !test.gpu_model.empty();
+    suite_.machines.insert(expectations_.count_class(test));
+    if (const std::string reason = expectations_.project().quarantine_of(test.spec.name);
+        !reason.empty()) {
+      records_.rows.push_back({"quarantined", test.spec.name, "", "", reason});
+      return;
+    }
     if (!test.device_absent.empty()) {
       records_.rows.push_back({"skipped", test.spec.name, "", "", test.device_absent});
       return;
@@ -130,7 +117,7 @@ class Audit {
   const Project* project_;
   runner::Expectations expectations_;
   std::optional<db::Store> history_;
-  bool has_cuda_ = false;
+  baseline::Suite suite_;
   report::Records records_{{"state", "case_name", "metric", "machine", "detail"}};
 };
 
@@ -171,11 +158,14 @@ int status(const CommonOptions& common, const StatusOptions& options) {
     if (counts.contains("missing") || counts.contains("stale")) {
       fmt::print("To record them:\n  {}\n", refresh_command(project));
     }
+    if (counts.contains("orphaned")) {
+      fmt::print("To remove the orphaned baselines:\n  {}\n", prune_command(project, {}));
+    }
   }
   if (counts.contains("error")) {
     return kErrorStatus;
   }
-  return options.check && !problems.rows.empty() ? kFailedStatus : 0;
+  return options.check && problems.rows.size() > counts["quarantined"] ? kFailedStatus : 0;
 }
 
 }  // namespace driftgate::cli

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "db/store.h"
-#include "runner/attempts.h"
+#include "runner/built_from.h"
+#include "runner/ctest_run.h"
 #include "runner/git.h"
 
 namespace driftgate::cli {
@@ -14,13 +15,19 @@ class Recorder {
   Recorder(const Project& project, runner::Purpose purpose)
       : project_(&project), purpose_(purpose == runner::Purpose::Gate ? "gate" : "refresh") {}
 
-  void store(const CaseOutcome& outcome) {
+  void store(const CaseOutcome& outcome, const runner::Target& target,
+             std::span<const std::string> libraries) {
+    const auto& [manifest, settings] = *project_;
     try {
       if (!store_) {
-        revision_ = runner::current_revision(project_->manifest.source);
-        store_.emplace(db::Store::open_or_create(project_->settings.database));
+        checkout_ =
+            settings.ctest == 0
+                ? runner::current_revision(manifest.source)
+                : runner::CTestRun(settings.build, settings.ctest).checkout(manifest.source);
+        store_.emplace(db::Store::open_or_create(settings.database));
       }
-      store_->add(outcome, purpose_, revision_);
+      store_->add(outcome, purpose_,
+                  runner::credited_revision(manifest, target, checkout_, libraries));
     } catch (const std::exception& error) {
       fmt::print(stderr, "warning: this run of {} is not in the history: {}\n", outcome.case_name,
                  error.what());
@@ -30,7 +37,7 @@ class Recorder {
  private:
   const Project* project_;
   std::string_view purpose_;
-  Revision revision_;
+  Revision checkout_;
   std::optional<db::Store> store_;
 };
 
@@ -52,12 +59,16 @@ void run_suite(const Project& project, std::span<const runner::Listed> tests,
         outcome.reason = spec.problem;
       }
       if (const int ctest = project.settings.ctest; ctest != 0) {
-        runner::uphold_regression(project.settings.build, ctest, outcome);
+        runner::CTestRun(project.settings.build, ctest).uphold_regression(outcome);
       }
       const bool left_alone =
           purpose != runner::Purpose::Gate && outcome.verdict == Verdict::Skipped;
+      if (const std::string reason = expectations.project().quarantine_of(spec.name);
+          !reason.empty() && outcome.verdict != Verdict::Recorded) {
+        gate::quarantine(outcome, reason);
+      }
       if (outcome.measurable && !left_alone) {
-        recorder.store(outcome);
+        recorder.store(outcome, *listed.target, runner.libraries());
       }
       observer.finished(*listed.target, spec, std::move(outcome));
     }

@@ -48,6 +48,7 @@ struct CaseOutcome {
   bool required = false;    ///< What was absent is named by DRIFTGATE_REQUIRE.
   bool measurable = true;   ///< False in a debug, sanitizer or coverage build: nothing is stored.
   bool acceptable = false;  ///< A refresh would adopt this result.
+  std::string quarantine;   ///< Why this test may not fail, if it is in quarantine.
   std::string output;       ///< The end of what the case printed.
   double seconds = 0;
 };

@@ -225,4 +225,13 @@ bool is_acceptable(std::span<const MetricOutcome> metrics) {
          std::ranges::none_of(metrics, blocks);
 }
 
+void quarantine(CaseOutcome& outcome, const std::string& reason) {
+  outcome.quarantine = reason;
+  outcome.reason =
+      fmt::format("quarantined: {}\n{} '{}'{}{}", reason, kWouldBe, name_of(outcome.verdict),
+                  outcome.reason.empty() ? "" : ": ", outcome.reason);
+  outcome.verdict = Verdict::Skipped;
+  outcome.required = outcome.acceptable = false;
+}
+
 }  // namespace driftgate::gate

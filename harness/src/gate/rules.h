@@ -70,4 +70,10 @@ Verdict overall(std::span<const MetricOutcome> metrics);
 /// Whether these metrics call for a refresh, and one would settle them all.
 bool is_acceptable(std::span<const MetricOutcome> metrics);
 
+inline constexpr const char* kWouldBe = "its verdict would be";
+
+/// Skips a test whatever it has found. Its metrics keep their verdicts, and its reason gets a line
+/// that starts with `kWouldBe`.
+void quarantine(CaseOutcome& outcome, const std::string& reason);
+
 }  // namespace driftgate::gate

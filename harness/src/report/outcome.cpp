@@ -139,6 +139,7 @@ std::string outcomes_json(std::span<const CaseOutcome> outcomes) {
     out.push_back({{"case_name", outcome.case_name},
                    {"verdict", name_of(outcome.verdict)},
                    {"reason", outcome.reason},
+                   {"quarantined", !outcome.quarantine.empty()},
                    {"toolchain", outcome.toolchain},
                    {"seconds", outcome.seconds},
                    {"details", details_to_json(outcome.details)},

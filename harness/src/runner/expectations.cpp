@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "baseline/project_file.h"
 #include "core/error.h"
 #include "runner/host.h"
 
@@ -37,7 +36,7 @@ std::vector<std::string> named_by(const CaseSpec& spec) {
 Expectations::Expectations(const Settings& settings)
     : settings_(&settings),
       folder_(settings.baselines),
-      limits_(baseline::read_project_file(settings.baselines)),
+      project_(baseline::read_project_file(settings.baselines)),
       machines_(folder_.machines()) {}
 
 bool Expectations::knows(const std::string& machine) const {
@@ -46,6 +45,10 @@ bool Expectations::knows(const std::string& machine) const {
 
 Platform Expectations::platform_of(const protocol::Description& test) const {
   return {this_host(), test.config, test.flavour, settings_->profile, test.gpu_model};
+}
+
+std::string Expectations::count_class(const protocol::Description& test) const {
+  return machine_class(platform_of(test), Metric{});
 }
 
 std::vector<const Metric*> Expectations::metrics_of(const protocol::Description& test) const {
@@ -86,7 +89,7 @@ std::vector<gate::Expectation> Expectations::outline(const protocol::Description
     gate::Expectation& expected = all.emplace_back();
     expected.metric = metric;
     expected.machine = machine_class(platform, *metric);
-    expected.limits = gate::limits_for(*metric, test.spec, limits_);
+    expected.limits = gate::limits_for(*metric, test.spec, project_);
     expected.required = settings_->required.contains(metric->name);
     if (const auto value = test.spec.expected.find(metric->name);
         value != test.spec.expected.end()) {
@@ -109,7 +112,7 @@ std::vector<gate::Expectation> Expectations::load(protocol::Description test) co
     }
     return files[machine];
   };
-  if (const auto& counts = file_of(machine_class(platform_of(test), Metric{}))) {
+  if (const auto& counts = file_of(count_class(test))) {
     for (const auto& [name, measurement] : counts->metrics) {
       if (metric_named(name).is_counter()) {
         test.counters.push_back(name);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "baseline/folder.h"
+#include "baseline/project_file.h"
 #include "core/machine_class.h"
 #include "core/protocol.h"
 #include "gate/rules.h"
@@ -24,11 +25,14 @@ class Expectations {
   /// if a file cannot be used.
   std::vector<gate::Expectation> load(protocol::Description test) const;
 
+  /// The class of the test's counts.
+  std::string count_class(const protocol::Description& test) const;
+
   /// Whether a class of machine had any baseline when this object was made.
   bool knows(const std::string& machine) const;
 
   const baseline::Folder& folder() const { return folder_; }
-  const gate::ProjectLimits& limits() const { return limits_; }
+  const baseline::ProjectFile& project() const { return project_; }
 
  private:
   Platform platform_of(const protocol::Description& test) const;
@@ -36,7 +40,7 @@ class Expectations {
 
   const Settings* settings_;
   baseline::Folder folder_;
-  gate::ProjectLimits limits_;
+  baseline::ProjectFile project_;
   std::vector<std::string> machines_;
 };
 

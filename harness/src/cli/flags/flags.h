@@ -36,8 +36,15 @@ Command<Options> add_command(CLI::App& parent, const char* name, const char* sum
           *options};
 }
 
+void add_baseline_folder(CLI::App& command, CommonOptions& common);
+/// That, and all else that bears on measuring.
 void add_gate_settings(CLI::App& command, CommonOptions& common);
+void add_names(CLI::App& command, std::vector<std::string>& names);
+/// --case, -R and -E.
+void add_name_selection(CLI::App& command, Selection& selection);
+/// Those, and the labels.
 void add_selection(CLI::App& command, Selection& selection);
+void add_shard(CLI::App& command, std::string& shard);
 
 void add_gate_commands(CLI::App& app, Invocation& call);
 void add_baseline_commands(CLI::App& app, Invocation& call);

@@ -1,7 +1,5 @@
 #include "cli/flags/flags.h"
 #include "cli/gate_commands.h"
-#include "cli/project.h"
-#include "runner/attempts.h"
 #include "runner/valgrind_broker.h"
 
 namespace driftgate::cli::flags {
@@ -15,15 +13,14 @@ struct BrokerOptions {
 
 /// These are not in the help.
 void add_commands_for_ctest(CLI::App& app, Invocation& call) {
-  add_action(app, "discover", "", call, [&] { return discover(call.common); }).group("");
+  const auto [discovering, discover_options] = add_command(app, "discover", "", call, discover);
+  discovering.group("");
+  add_shard(discovering, discover_options.shard);
+  add_action(app, "note-source", "", call, [&] { return note_source(call.common); }).group("");
   add_action(app, "note-baselines", "", call, [&] {
     return note_baselines(call.common);
   }).group("");
-  add_action(app, "finish", "", call, [&] {
-    runner::stop_broker(::getppid());
-    runner::forget_attempts(find_build(call.common).value_or("."), ::getppid());
-    return 0;
-  }).group("");
+  add_action(app, "finish", "", call, [&] { return finish(call.common); }).group("");
   const auto [broker, broker_options] = add_command<BrokerOptions>(
       app, "broker", "", call, [](const CommonOptions& /*common*/, const BrokerOptions& options) {
         runner::serve_as_broker(options.ctest, options.socket);
@@ -41,11 +38,13 @@ void add_gate_commands(CLI::App& app, Invocation& call) {
       add_command(app, "run", "Gate tests without ctest", call, run);
   add_gate_settings(running, call.common);
   add_selection(running, run_options.selection);
+  add_shard(running, run_options.selection.shard);
   running.add_option("--against", call.common.against,
                      "A build folder to time against in pairs, or none (DRIFTGATE_AGAINST)");
   running.add_option("--worker", run_options.worker, "Only this executable's tests");
   running.add_flag("--list", run_options.list, "Print the tests' names, and run nothing");
   running.add_flag("--ctest", run_options.ctest)->needs("--worker")->needs("--case")->group("");
+  running.footer("Example: driftgate run --build build -R '^linalg/' --shard 2/4");
 
   add_commands_for_ctest(app, call);
 }

@@ -1,0 +1,150 @@
+#include "cli/summary.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "baseline/orphans.h"
+#include "cli/advice.h"
+#include "cli/exit_status.h"
+#include "cli/gate_commands.h"
+#include "core/json.h"
+#include "core/text.h"
+#include "gate/rules.h"
+#include "report/format.h"
+#include "report/step_summary.h"
+#include "report/summary.h"
+#include "runner/built_from.h"
+#include "runner/ctest_run.h"
+#include "runner/valgrind_broker.h"
+
+namespace driftgate::cli {
+namespace {
+
+std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+std::string detail_of(const CaseOutcome& outcome) {
+  if (!outcome.quarantine.empty()) {
+    return first_line(outcome.reason.substr(outcome.reason.find(gate::kWouldBe)));
+  }
+  std::vector<std::string> parts;
+  for (const MetricOutcome& metric : outcome.metrics) {
+    const bool moved = invites_refresh(metric.verdict) && metric.verdict != Verdict::NoBaseline;
+    const std::string change = moved ? report::change(metric) : "";
+    if (metric.verdict == outcome.verdict && metric.verdict != Verdict::Pass) {
+      parts.emplace_back(
+          trim(metric.metric + " " + (change.empty() ? first_line(metric.note) : change)));
+    }
+  }
+  return outcome.reason.empty() ? fmt::to_string(fmt::join(parts, ", "))
+                                : first_line(outcome.reason);
+}
+
+/// Only a run of every test, in a build of the code that is checked out, can miss one.
+void find_vanished(const Project& project, const runner::CTestRun& run, report::Summary& summary) {
+  if (!std::filesystem::exists(names_file(project.manifest))) {
+    return;
+  }
+  baseline::Suite suite{read_json(names_file(project.manifest)).get<std::set<std::string>>(), {}};
+  summary.tests_in_build = suite.names.size();
+  if (summary.tests.size() < suite.names.size() ||
+      runner::is_behind(project.manifest, run.checkout(project.manifest.source))) {
+    return;
+  }
+  for (const TestNote& test : summary.tests) {
+    suite.machines.insert(test.machines.begin(), test.machines.end());
+  }
+  const auto& folder = project.settings.baselines;
+  std::set<std::string> names;
+  for (const baseline::Orphan& orphan : baseline::find_orphans(
+           baseline::Folder(folder), baseline::read_project_file(folder), suite)) {
+    ++summary.vanished[orphan.problem.empty() ? orphan.case_name : orphan.problem];
+    if (orphan.problem.empty()) {
+      names.insert(orphan.case_name);
+    }
+  }
+  summary.prune_command = prune_command(project, names);
+}
+
+report::Summary summary_of(const Project& project, const runner::CTestRun& run,
+                           std::vector<TestNote> notes) {
+  report::Summary summary;
+  summary.tests = std::move(notes);
+  summary.ci = project.settings.ci;
+  find_vanished(project, run, summary);
+  const std::string accept = accept_command(project);
+  bool foreign = false;
+  for (const TestNote& test : summary.tests) {
+    if (test.remedy.starts_with(accept)) {
+      foreign = foreign || test.remedy.ends_with(" --replace-toolchain");
+      summary.accept_command = accept + (foreign ? " --replace-toolchain" : "");
+      summary.before_accepting = kBeforeAccepting;
+    }
+  }
+  return summary;
+}
+
+/// CTest hides what a passing test prints. The hook in CTestCustom.cmake, if this run has it, shows
+/// a file after the last test.
+void show(const report::Summary& summary, const CommonOptions& common, int ctest) {
+  const char* hooked = std::getenv("DRIFTGATE_SUMMARY_HOOK");
+  if (hooked == nullptr || common.build != hooked) {
+    fmt::print("{}", summary.text());
+    return;
+  }
+  write_file(fmt::format("{}/driftgate-files/summary-{}.txt", hooked, ctest),
+             "\n" + summary.text());
+  fmt::print("{}", summary.failure());
+}
+
+}  // namespace
+
+std::filesystem::path names_file(const runner::Manifest& manifest) {
+  return manifest.scratch() / "names.json";
+}
+
+TestNote note_of(const CaseOutcome& outcome, const Project& project) {
+  TestNote note;
+  note.case_name = outcome.case_name;
+  note.verdict = outcome.verdict;
+  const int status = exit_status(outcome.verdict, outcome.required, project.settings.ci);
+  note.failed = status == kFailedStatus || status == kErrorStatus;
+  note.detail = detail_of(outcome);
+  note.quarantine = outcome.quarantine;
+  // A gain over another build, with no baseline to lower, leaves nothing to accept.
+  bool has_baseline = outcome.verdict != Verdict::Improved;
+  for (const MetricOutcome& metric : outcome.metrics) {
+    note.machines.insert(metric.machine);
+    has_baseline = has_baseline || (metric.verdict == Verdict::Improved && metric.baseline);
+    if (metric.verdict == Verdict::NotGated && metric.threshold) {
+      note.not_gated[metric.metric] = first_line(metric.note);
+    }
+  }
+  note.remedy = has_baseline ? remedy(outcome, project) : "";
+  return note;
+}
+
+int finish(const CommonOptions& common) {
+  const int ctest = ::getppid();
+  runner::stop_broker(ctest);
+  const runner::CTestRun run(find_build(common).value_or("."), ctest);
+  std::string failure = run.failure();
+  if (std::vector<TestNote> notes = run.notes(); notes.empty()) {
+    fmt::print("{}", failure);
+  } else {
+    const report::Summary summary = summary_of(open_project(common), run, std::move(notes));
+    failure = summary.failure();
+    show(summary, common, ctest);
+    try {
+      report::append_step_summary(summary.markdown());
+    } catch (const std::exception& error) {
+      fmt::print(stderr, "warning: {}\n", error.what());
+    }
+  }
+  run.end(failure);
+  return failure.empty() ? 0 : kFailedStatus;
+}
+
+}  // namespace driftgate::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/test_note.h"
+
+namespace driftgate::report {
+
+/// What a whole ctest run comes to.
+struct Summary {
+  std::vector<TestNote> tests;
+  std::size_t tests_in_build = 0;  ///< 0 if unknown.
+  bool ci = false;
+  std::map<std::string, std::size_t> vanished;  ///< By test: how many baselines it has left.
+  std::string prune_command;
+  std::string accept_command;  ///< Empty if it would do nothing.
+  std::string before_accepting;
+
+  /// Why the run fails though each test may have passed, a line for each reason. Otherwise "".
+  std::string failure() const;
+
+  std::string text() const;
+  std::string markdown() const;
+};
+
+}  // namespace driftgate::report
