@@ -147,6 +147,22 @@ TEST_CASE(
   project.expect("regressed", "", "SIZE=20000 " + against);
 }
 
+TEST_CASE("a paired time is accepted only from processes of its own") {
+  const Paired project;
+  project.refresh();
+  project.build_with(COSTLY_LIBRARY);
+  project.expect("regressed", kWithCopy);
+  const Ran refused = project.run("driftgate baseline accept");
+  CHECK(refused.exit == 1);
+  CHECK_THAT(refused.output, has("only in pairs") && has("No file was changed"));
+
+  project.must(project.expect("regressed", "from processes of its own", "CI=true"));
+  CHECK(project.query("SELECT json_type(record, '$.ratios'), round(value / reference, 2) FROM "
+                      "results WHERE verdict = 'regressed' ORDER BY recorded_at") ==
+        std::vector<std::string>{"array|1.08", "NULL|1.08"});
+  CHECK_THAT(project.gate("library/n=1").output, has(": pass") && !has("paired"));
+}
+
 TEST_CASE("against a build that had the same baseline, the pair decides") {
   const Paired project;
   project.refresh();

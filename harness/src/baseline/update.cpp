@@ -1,5 +1,7 @@
 #include "baseline/update.h"
 
+#include <algorithm>
+
 #include "gate/compare.h"
 
 namespace driftgate::baseline {
@@ -14,7 +16,9 @@ Action Update::action_for(const MetricOutcome& metric, const Toolchain& toolchai
     return change;
   }
   const Limit threshold = metric.threshold.value_or(Limit{});
-  const bool forced = options_.rewrite && metric.baseline->kind == MetricKind::Time;
+  const bool forced = (options_.rewrite || invites_refresh(metric.verdict)) &&
+                      metric.baseline->kind == MetricKind::Time && metric.now &&
+                      (options_.rewrite || metric.now->samples != metric.baseline->samples);
   if (metric.now && !forced &&
       !gate::has_moved(*metric.baseline, *metric.now, {threshold, threshold})) {
     return Action::Unchanged;
@@ -24,7 +28,7 @@ Action Update::action_for(const MetricOutcome& metric, const Toolchain& toolchai
 
 void Update::adopt(const CaseOutcome& outcome) {
   for (const MetricOutcome& metric : outcome.metrics) {
-    if (metric.verdict != Verdict::Recorded) {
+    if (metric.verdict != Verdict::Recorded && !invites_refresh(metric.verdict)) {
       continue;
     }
     const Action action = action_for(metric, outcome.toolchain);
@@ -35,6 +39,8 @@ void Update::adopt(const CaseOutcome& outcome) {
     Edit& edit = pending_[{metric.machine, outcome.case_name}];
     edit.file.case_name = outcome.case_name;
     edit.file.toolchain = outcome.toolchain;
+    edit.file.accepts_slowdown |= action == Action::Added && metric.verdict == Verdict::Regressed;
+    edit.file.reason = options_.reason;
     if (metric.now) {
       edit.file.metrics[metric.metric] = *metric.now;
     } else {
@@ -43,11 +49,23 @@ void Update::adopt(const CaseOutcome& outcome) {
   }
 }
 
+bool Update::starts_gating_time() const {
+  return std::ranges::any_of(changes_, [&](const Change& change) {
+    return change.metric.metric == "time" &&
+           !std::ranges::binary_search(machines_, change.metric.machine);
+  });
+}
+
+bool Update::refuses_any() const {
+  return std::ranges::count(changes_, Action::Refused, &Change::action) != 0;
+}
+
 std::size_t Update::write() const {
   for (const auto& [key, edit] : pending_) {
     Baseline file = edit.file;
     if (auto stored = folder_.load(key.first, key.second)) {
       file.metrics.merge(stored->metrics);  // Keeps the metrics that this refresh left alone.
+      file.former_names = stored->former_names;
       if (!options_.replace_toolchain) {
         file.toolchain = stored->toolchain;
       }

@@ -31,17 +31,26 @@ class Update {
   struct Options {
     bool replace_toolchain = false;
     bool rewrite = false;  ///< Times are replaced even if they have not moved.
+    std::string reason = {};
   };
 
-  Update(Folder folder, Options options) : folder_(std::move(folder)), options_(options) {}
+  Update(Folder folder, Options options)
+      : folder_(std::move(folder)), options_(std::move(options)) {}
 
-  /// Takes the measurements of `outcome` that are new or have moved.
+  /// Takes the measurements of `outcome` that are new or have moved. A time that the gate has found
+  /// to differ has moved, as a pair sees changes that stored numbers do not show.
   void adopt(const CaseOutcome& outcome);
 
   /// Returns the number of files written.
   std::size_t write() const;
 
   const std::vector<Change>& changes() const { return changes_; }
+
+  /// Whether it adds the first `time` of a class, which ends the leniency for every other test
+  /// there.
+  bool starts_gating_time() const;
+
+  bool refuses_any() const;
 
  private:
   struct Edit {
@@ -53,6 +62,7 @@ class Update {
 
   Folder folder_;
   Options options_;
+  std::vector<std::string> machines_ = folder_.machines();  ///< Before anything is written.
   std::vector<Change> changes_;
   std::map<std::pair<std::string, std::string>, Edit> pending_;  ///< By machine and case.
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "baseline/adoption.h"
 #include "core/text.h"
 
 namespace driftgate::cli {
@@ -34,6 +35,23 @@ std::string command(std::string_view words, const Project& project) {
     out += flag("timeout", fmt::to_string(settings.timeout_seconds));
   }
   return out;
+}
+
+/// As seen from the top source folder of any checkout, if it lies in this one.
+std::string portable(const std::filesystem::path& path, const Project& project) {
+  const auto& source = project.manifest.source;
+  const std::string text = is_within(path, source) ? path.lexically_relative(source) : path;
+  return text.starts_with('-') ? "./" + text : text;
+}
+
+std::string portable_baselines_flag(const Project& project) {
+  return project.settings.baselines == project.manifest.source / kUsualBaselines
+             ? ""
+             : flag("baselines", portable(project.settings.baselines, project));
+}
+
+bool is_left_to_accept(const CaseOutcome& outcome, const Project& project) {
+  return project.settings.ci && !baseline::adoption_from(outcome).metrics.empty();
 }
 
 /// Recording a time that was not gated would start to gate it, for every case on this machine.
@@ -66,21 +84,54 @@ std::string_view lead(Verdict verdict) {
 
 std::string refresh_command(const Project& project) { return command("baseline refresh", project); }
 
+std::string accept_command(const Project& project) {
+  return fmt::format("driftgate baseline accept {}{}",
+                     shell_quote(portable(project.settings.database, project)),
+                     portable_baselines_flag(project));
+}
+
+std::string prune_command(const Project& project, const std::set<std::string>& names) {
+  // By name in CI, as the build of a laptop may not speak for the runner's classes.
+  constexpr std::size_t kMostNames = 50;
+  if (!project.settings.ci) {
+    return command("baseline prune", project);
+  }
+  std::string out = "driftgate baseline prune" + portable_baselines_flag(project);
+  for (const std::string& name : names.size() <= kMostNames ? names : std::set<std::string>()) {
+    out += flag("case", name);
+  }
+  return out;
+}
+
+std::string remedy(const CaseOutcome& outcome, const Project& project) {
+  if (!outcome.acceptable) {
+    return "";
+  }
+  const bool foreign = std::ranges::any_of(outcome.metrics, [&](const MetricOutcome& metric) {
+    return metric.baseline && metric.baseline_toolchain != outcome.toolchain;
+  });
+  const std::string test = flag("case", outcome.case_name);
+  const char* replace = foreign ? " --replace-toolchain" : "";
+  if (is_left_to_accept(outcome, project)) {
+    return accept_command(project) + test + replace;
+  }
+  // A pair sees changes that a refresh, by its stored numbers, would leave alone.
+  const bool paired = std::ranges::any_of(outcome.metrics, [](const MetricOutcome& metric) {
+    return metric.reference && metric.acceptable;
+  });
+  return refresh_command(project) + test + metrics_flag(outcome, project.settings) + replace +
+         (paired ? " --rewrite" : "");
+}
+
 std::string advice(const CaseOutcome& outcome, const Project& project) {
+  if (outcome.acceptable) {
+    return fmt::format(
+        "\n{}{}:\n  {}\n", lead(outcome.verdict),
+        is_left_to_accept(outcome, project) ? fmt::format(". {}", kBeforeAccepting) : "",
+        remedy(outcome, project));
+  }
   const std::string test =
       flag("case", outcome.case_name) + metrics_flag(outcome, project.settings);
-  if (outcome.acceptable) {
-    const bool foreign = std::ranges::any_of(outcome.metrics, [&](const MetricOutcome& metric) {
-      return metric.baseline && metric.baseline_toolchain != outcome.toolchain;
-    });
-    // A pair sees changes that a refresh, by its stored numbers, would leave alone.
-    const bool paired = std::ranges::any_of(outcome.metrics, [](const MetricOutcome& metric) {
-      return metric.reference && metric.acceptable;
-    });
-
-    return fmt::format("\n{}:\n  {}{}{}{}\n", lead(outcome.verdict), refresh_command(project), test,
-                       foreign ? " --replace-toolchain" : "", paired ? " --rewrite" : "");
-  }
   if (outcome.verdict == Verdict::Error || outcome.verdict == Verdict::Regressed) {
     const std::string against = project.settings.pairs ? project.settings.against : "none";
     return fmt::format("\nTo run it again:\n  {}{}{}\n", command("run", project), test,

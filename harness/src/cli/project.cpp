@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "baseline/folder.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -76,6 +77,13 @@ double checked_timeout(const std::string& text) {
     throw Error(fmt::format("DRIFTGATE_TIMEOUT is '{}', not a positive number of seconds", text));
   }
   return seconds;
+}
+
+bool holds_baselines(const fs::path& source) {
+  std::error_code none;
+  return std::ranges::any_of(
+      fs::directory_iterator(source / kUsualBaselines, none),
+      [](const auto& entry) { return baseline::is_class_name(entry.path().filename()); });
 }
 
 Project with_tools(runner::Manifest manifest, const CommonOptions& options) {
@@ -150,8 +158,11 @@ Project open_project_or_folder(const CommonOptions& options) {
   manifest.source = fs::current_path();
   for (fs::path folder = manifest.source; folder.has_relative_path();
        folder = folder.parent_path()) {
-    if (fs::exists(folder / kUsualDatabase)) {
+    if (fs::exists(folder / kUsualDatabase) || holds_baselines(folder)) {
       manifest.source = folder;
+      break;
+    }
+    if (fs::exists(folder / ".git")) {
       break;
     }
   }

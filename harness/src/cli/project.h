@@ -28,7 +28,8 @@ std::optional<std::filesystem::path> find_build(const CommonOptions& options);
 Project open_project(const CommonOptions& options);
 
 /// The same for commands that can do without a build. The manifest then has no targets, and its
-/// source folder is the nearest one above with a `.driftgate`, or the current one.
+/// source folder is the nearest one above, in this repository, with a history or baselines, or else
+/// the current one.
 Project open_project_or_folder(const CommonOptions& options);
 
 /// The settings that listing cases needs. No gate setting is read, so that a wrong one fails the

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/baseline_commands.h"
 #include "cli/copy_keeper.h"
 #include "cli/exit_status.h"
@@ -14,17 +12,6 @@
 #include "runner/other_build.h"
 
 namespace driftgate::cli {
-namespace {
-
-/// The first time baseline on a CPU model ends the leniency for every other test there.
-bool starts_gating_time(const baseline::Update& update, const std::vector<std::string>& machines) {
-  return std::ranges::any_of(update.changes(), [&](const baseline::Change& change) {
-    return change.metric.metric == "time" &&
-           std::ranges::count(machines, change.metric.machine) == 0;
-  });
-}
-
-}  // namespace
 
 int refresh(const CommonOptions& common, const RefreshOptions& options) {
   Project project = open_project(common);
@@ -33,10 +20,10 @@ int refresh(const CommonOptions& common, const RefreshOptions& options) {
   const auto tests =
       select(runner::list_cases(project.manifest, project.settings, lock), options.selection);
   const baseline::Folder folder(project.settings.baselines);
-  const auto machines = folder.machines();
 
-  baseline::Update update(
-      folder, {.replace_toolchain = options.replace_toolchain, .rewrite = options.rewrite});
+  baseline::Update update(folder, {.replace_toolchain = options.replace_toolchain,
+                                   .rewrite = options.rewrite,
+                                   .reason = options.reason});
   CopyKeeper copies(project.settings);
   std::vector<CaseOutcome> unrecorded;
   int status = 0;
@@ -62,19 +49,15 @@ int refresh(const CommonOptions& common, const RefreshOptions& options) {
   runner::check_interrupt();
   // Alone, so that two refreshes cannot each write a file without the other's metrics.
   lock.hold(runner::MachineLock::Mode::Alone);
-  const report::RefreshReport report{update.changes(), unrecorded, update.write(),
-                                     project.settings.baselines};
+  const report::RefreshReport report{
+      update.changes(), unrecorded, update.write(), project.settings.baselines,
+      !options.selection.everything() && update.starts_gating_time()};
   copies.finish(update.changes());
   runner::note_baselines(project.settings);
   lock.hold(runner::MachineLock::Mode::Free);
 
   fmt::print("{}", common.json ? report::refresh_json(report) : report::refresh_text(report));
-  if (!common.json && !options.selection.everything() && starts_gating_time(update, machines)) {
-    fmt::print("Time is now gated on this CPU model, so the other tests need baselines too.\n");
-  }
-  const bool refused = std::ranges::count(update.changes(), baseline::Action::Refused,
-                                          &baseline::Change::action) != 0;
-  return refused ? combined_status(status, kFailedStatus) : status;
+  return update.refuses_any() ? combined_status(status, kFailedStatus) : status;
 }
 
 }  // namespace driftgate::cli

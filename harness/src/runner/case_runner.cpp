@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/stopwatch.h"
+#include "gate/times.h"
 #include "runner/derived.h"
 #include "runner/kept_copies.h"
 #include "runner/other_build.h"
@@ -78,17 +79,39 @@ bool CaseRunner::skips(const protocol::Description& test, Purpose purpose,
   return true;
 }
 
+void CaseRunner::time_alone(const CaseSpec& spec, const std::vector<Expectation>& expected,
+                            CaseOutcome& outcome) {
+  for (MetricOutcome& metric : outcome.metrics) {
+    if (!metric.now || metric.now->ratios.empty() || !invites_refresh(metric.verdict)) {
+      continue;
+    }
+    Sampling alone(launcher_, spec, *lock_, true, {});
+    alone.expect(
+        {*std::ranges::find(expected, &metric_named(metric.metric), &Expectation::metric)});
+    alone.run();
+    const MetricOutcome plain = alone.outcomes().at(0);
+    if (plain.verdict != Verdict::Recorded || !plain.now) {
+      metric.note += "; it could not be timed alone: " + plain.note;
+      continue;
+    }
+    if (metric.reference) {
+      metric.reference = plain.now->value() / gate::ratio_of(*metric.now);
+    }
+    metric.now = plain.now;
+    metric.note += "; the figure is from processes of its own";
+  }
+}
+
 void CaseRunner::measure(protocol::Description test, Purpose purpose,
                          std::vector<Expectation>& expected, CaseOutcome& outcome) {
   const Descriptor gpu = test.gpu_id.empty() ? Descriptor() : lock_->take_gpu(test.gpu_id);
   const bool refreshing = purpose != Purpose::Gate;
+  expected = expectations_->load(test);
   const auto partner =
-      refreshing ? std::nullopt
-                 : partner_for(launcher_.target(), test, expectations_->load(test), *settings_);
+      refreshing ? std::nullopt : partner_for(launcher_.target(), test, expected, *settings_);
   Sampling sampling(launcher_, test.spec, *lock_, refreshing,
                     {.partner = partner ? &*partner : nullptr});
-  do {
-    expected = expectations_->load(test);
+  for (;;) {
     for (Expectation& one : expected) {
       one.pairing = partner ? partner->pairing : gate::Pairing();
     }
@@ -99,7 +122,11 @@ void CaseRunner::measure(protocol::Description test, Purpose purpose,
     }
     sampling.expect(expected);
     sampling.run();
-  } while (learn_counters(sampling.book(), test));
+    if (!learn_counters(sampling.book(), test)) {
+      break;
+    }
+    expected = expectations_->load(test);
+  }
 
   outcome.metrics = sampling.outcomes();
   outcome.verdict = gate::overall(outcome.metrics);
@@ -116,6 +143,9 @@ void CaseRunner::measure(protocol::Description test, Purpose purpose,
     return one.required && one.metric->gated() && !one.baseline;
   });
   outcome.acceptable = gate::is_acceptable(outcome.metrics);
+  if (outcome.acceptable && settings_->ci) {
+    time_alone(test.spec, expected, outcome);
+  }
   outcome.details = sampling.book().details();
   add_derived_metrics(sampling.book(), outcome.metrics);
 }
@@ -130,6 +160,7 @@ CaseOutcome CaseRunner::run(const std::string& case_name, Purpose purpose) {
     const bool timed = settings_->metrics.selects("time") || settings_->metrics.selects("gpu.time");
     const protocol::Description test =
         launcher_.describe(case_name, timed ? protocol::PassKind::Time : protocol::PassKind::Count);
+    libraries_ = test.libraries;
     outcome.toolchain = test.toolchain;
     outcome.measurable = test.spec.unmeasurable.empty();
     expected = expectations_->outline(test);

@@ -29,6 +29,9 @@ class CaseRunner {
   /// Returns with the machine lock shared, which covers storing and printing the outcome.
   CaseOutcome run(const std::string& case_name, Purpose purpose);
 
+  /// What the last test had loaded before its setup.
+  const std::vector<std::string>& libraries() const { return libraries_; }
+
  private:
   /// Concludes a test that cannot be measured here. Returns whether this is one.
   bool skips(const protocol::Description& test, Purpose purpose,
@@ -36,10 +39,16 @@ class CaseRunner {
   void measure(protocol::Description test, Purpose purpose,
                std::vector<gate::Expectation>& expected, CaseOutcome& outcome);
 
+  /// The two sides of a pair share a cache, so their times cannot become baselines. This gives each
+  /// that `baseline accept` would want processes of its own, and keeps the pair's verdict.
+  void time_alone(const CaseSpec& spec, const std::vector<gate::Expectation>& expected,
+                  CaseOutcome& outcome);
+
   Launcher launcher_;
   const Settings* settings_;
   const Expectations* expectations_;
   MachineLock* lock_;
+  std::vector<std::string> libraries_;
 };
 
 }  // namespace driftgate::runner

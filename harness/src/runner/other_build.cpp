@@ -19,8 +19,15 @@ using Figures = std::map<std::string, std::map<std::string, double>>;
 
 fs::path notes_in(const fs::path& build) { return build / "driftgate-files" / "baselines.json"; }
 
+void add_figures(const std::string& machine, const baseline::Baseline& stored, Figures& figures) {
+  for (const auto& [metric, measurement] : stored.metrics) {
+    figures[machine][metric] = measurement.value();
+  }
+}
+
 /// What has been accepted for a test since `then`, or "". With a time baseline here, that is any
-/// new one. Without, it is any figure, of any machine, that has grown by more than its threshold.
+/// new one. Without, it is any figure, of any machine, that has grown by more than its threshold,
+/// or a slower time that became another machine's first baseline.
 std::string accepted_since(const Figures& then, const protocol::Description& test,
                            std::span<const gate::Expectation> expected, const Settings& settings) {
   bool has_baseline = false;
@@ -36,8 +43,15 @@ std::string accepted_since(const Figures& then, const protocol::Description& tes
     }
   }
   const baseline::Folder folder(settings.baselines);
-  for (const auto& [machine, figures] : has_baseline ? Figures() : then) {
+  for (const std::string& machine : has_baseline ? std::vector<std::string>() : folder.machines()) {
     const auto now = folder.load(machine, test.spec.name).value_or(baseline::Baseline());
+    if (!then.contains(machine)) {
+      if (now.accepts_slowdown) {
+        return "a slowdown has been accepted on another machine since that build";
+      }
+      continue;
+    }
+    const auto& figures = then.at(machine);
     for (const auto& [metric, measurement] : now.metrics) {
       const Limit threshold = gate::limits_for(metric_named(metric), {}, {}).threshold;
       if (const auto old = figures.find(metric);
@@ -64,10 +78,7 @@ Figures figures_of(const Manifest& other, const std::string& case_name, const Se
   Figures figures;
   const baseline::Folder folder(theirs);
   for (const std::string& machine : folder.machines()) {
-    const auto stored = folder.load(machine, case_name).value_or(baseline::Baseline());
-    for (const auto& [metric, measurement] : stored.metrics) {
-      figures[machine][metric] = measurement.value();
-    }
+    add_figures(machine, folder.load(machine, case_name).value_or(baseline::Baseline()), figures);
   }
   return figures;
 }
@@ -85,20 +96,11 @@ Manifest read_other(const Settings& settings) {
 }  // namespace
 
 void note_baselines(const Settings& settings) {
-  const baseline::Folder folder(settings.baselines);
   std::map<std::string, Figures> all;
-  for (const std::string& machine : folder.machines()) {
-    for (const fs::path& file : folder.files(machine)) {
-      try {
-        const baseline::Baseline stored = baseline::read_baseline(file);
-        for (const auto& [metric, measurement] : stored.metrics) {
-          all[stored.case_name][machine][metric] = measurement.value();
-        }
-      } catch (const Error&) {
-        continue;  // That file's own test reports it.
-      }
-    }
-  }
+  baseline::Folder(settings.baselines)
+      .for_each([&](const std::string& machine, const baseline::Baseline& stored) {
+        add_figures(machine, stored, all[stored.case_name]);
+      });
   write_file(notes_in(settings.build), dump(all, -1));
 }
 

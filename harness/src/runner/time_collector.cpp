@@ -55,6 +55,12 @@ class TimeCollector final : public Collector {
       book()["gpu.time"].method_lost = baseline_is_graph_ ? "that was a graph" : "";
       pair = run(metrics);
     }
+    if (const std::string flaw = other_ ? flaw_in(pair) : ""; !flaw.empty()) {
+      stop_pairing(flaw);
+      if (!pair.other.readings.empty()) {
+        pair = run(metrics);
+      }
+    }
     explained_ = true;
     const std::map<std::string, double> ratios = ratios_of(pair);
     for (Reading& reading : pair.own.readings) {
@@ -133,11 +139,7 @@ class TimeCollector final : public Collector {
     return pair.other_failure;
   }
 
-  std::map<std::string, double> ratios_of(const PairResult& pair) {
-    if (const std::string flaw = other_ ? flaw_in(pair) : ""; !flaw.empty()) {
-      stop_pairing(flaw);
-      return {};
-    }
+  static std::map<std::string, double> ratios_of(const PairResult& pair) {
     std::map<std::string, double> ratios;
     for (const Reading& theirs : pair.other.readings) {
       if (const Reading* own = reading_of(pair.own, theirs.metric);
@@ -148,15 +150,16 @@ class TimeCollector final : public Collector {
     return ratios;
   }
 
+  /// The times so far are dropped: taken beside another process, they do not compare with a
+  /// baseline, and must not become one.
   void stop_pairing(const std::string& reason) {
     other_.reset();
+    explained_ = false;
     for (const std::string& metric : plan_.partner->metrics) {
       gate::Evidence& evidence = book()[metric];
       evidence.unpaired =
           fmt::format("not paired with {}: {}", plan_.partner->pairing.with, reason);
-      if (evidence.measurement) {
-        evidence.measurement->ratios.clear();
-      }
+      evidence.measurement.reset();
     }
   }
 
