@@ -18,8 +18,11 @@ class Batch {
 
   /// Returns how many of the run's results were new. A result is known by its run's uid, its metric
   /// and its machine, so a run may arrive twice, or a metric at a time. Throws if a known result
-  /// has another value, if a value is not finite, or if the time or a record cannot be read.
+  /// differs, if a figure is not finite, if the time cannot be read, or if a record is not JSON.
   std::size_t add(const StoredRun& run);
+
+  /// Adds the renames and the order of commits that another history has.
+  void adopt(const Store& other);
 
   void commit();
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 
 #include "db/store.h"
@@ -12,7 +13,13 @@ struct Merged {
   std::size_t known = 0;
 };
 
-/// Adds the runs, renames and commit order of other histories: all of them, or nothing.
-Merged merge(const Store& store, std::span<const std::filesystem::path> sources);
+/// Opens a history that came from elsewhere. Throws, without a change to it, unless it is one.
+Store open_source(const std::filesystem::path& file);
+
+/// Adds the runs, renames and commit order of other histories: all of them, or nothing. The store's
+/// own file is passed over. `after_run` may throw to give up.
+Merged merge(
+    const Store& store, std::span<const std::filesystem::path> sources,
+    const std::function<void()>& after_run = [] {});
 
 }  // namespace driftgate::db

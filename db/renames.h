@@ -20,6 +20,10 @@ class Renames {
  public:
   explicit Renames(const Connection& connection);
 
+  /// Stores a rename, unless it is there already. Needs a transaction, and `apply` after it.
+  static bool add(const Connection& connection, Moment moment, std::string_view old_name,
+                  std::string_view new_name);
+
   /// Today's name of a test that was recorded as `name` at `recorded`.
   std::string current(std::string name, Moment recorded) const;
 

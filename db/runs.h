@@ -18,6 +18,7 @@ struct RunFilter {
   std::string machine = "*";    ///< that fit, and is left out if none does.
   std::string branch = {};
   std::string commit = {};  ///< A whole hash.
+  std::string code = {};
   std::string purpose = {};
   Moment since = std::numeric_limits<Moment>::min();  ///< Both ends are included.
   Moment until = std::numeric_limits<Moment>::max();

@@ -10,8 +10,9 @@ namespace driftgate::db {
 Connection::Connection(const std::filesystem::path& file, bool create)
     : file_(std::filesystem::absolute(file)), handle_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
-  const int code = sqlite3_open_v2(
-      file_.c_str(), &opened, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  // A connection stays on one thread, and its mutex would be taken for every column read.
+  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
+  const int code = sqlite3_open_v2(file_.c_str(), &opened, flags, nullptr);
   handle_.reset(opened);
   check(code);
   sqlite3_busy_timeout(opened, 60'000);
@@ -27,6 +28,12 @@ int Connection::check(int code) const {
 void Connection::execute(const std::string& sql) const {
   check(sqlite3_exec(handle(), sql.c_str(), nullptr, nullptr, nullptr));
 }
+
+std::size_t Connection::changes() const {
+  return static_cast<std::size_t>(sqlite3_changes(handle()));
+}
+
+std::int64_t Connection::inserted_id() const { return sqlite3_last_insert_rowid(handle()); }
 
 Statement::Statement(const Connection& connection, std::string_view sql)
     : connection_(&connection), statement_(nullptr, sqlite3_finalize) {
@@ -80,15 +87,19 @@ std::optional<double> Statement::number(int column) const {
 }
 
 std::optional<std::string> Statement::text(int column) const {
-  const unsigned char* bytes = sqlite3_column_text(statement_.get(), column);
-  if (bytes == nullptr) {
+  if (sqlite3_column_type(statement_.get(), column) == SQLITE_NULL) {
     return std::nullopt;
   }
-  return std::string(bytes, bytes + sqlite3_column_bytes(statement_.get(), column));
+  return std::string(view(column));
 }
 
-Transaction::Transaction(const Connection& connection) : connection_(&connection) {
-  connection.execute("BEGIN IMMEDIATE");
+std::string_view Statement::view(int column) const {
+  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_.get(), column));
+  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
+}
+
+Transaction::Transaction(const Connection& connection, Access access) : connection_(&connection) {
+  connection.execute(access == Access::Write ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 
 Transaction::~Transaction() {

@@ -34,13 +34,18 @@ class Statement {
   /// Runs to the end, and returns the first column of the last row, or 0.
   std::int64_t run();
 
+  /// Leaves the remaining rows, which frees the file for writers.
+  void restart();
+
   int columns() const;
   std::int64_t integer(int column) const;
   std::optional<double> number(int column) const;
   std::optional<std::string> text(int column) const;
 
+  /// Valid until the statement moves. Empty for NULL.
+  std::string_view view(int column) const;
+
  private:
-  void restart();
   void bind(int index, std::int64_t value);
   void bind(int index, double value);
   void bind(int index, std::string_view value);
@@ -64,6 +69,10 @@ class Connection {
   /// Throws unless `code` is one of SQLite's success codes.
   int check(int code) const;
 
+  /// How many rows the last INSERT, UPDATE or DELETE changed, and the id of the last one inserted.
+  std::size_t changes() const;
+  std::int64_t inserted_id() const;
+
   sqlite3* handle() const { return handle_.get(); }
   const std::filesystem::path& file() const { return file_; }
 
@@ -72,11 +81,14 @@ class Connection {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 
-/// Takes the write lock at once: a reader that upgrades later would fail instead of waiting.
+enum class Access : std::uint8_t { Read, Write };
+
+/// One that writes takes the lock at once: a reader that upgrades later would fail instead of
+/// waiting. One that reads sees one state of the file, and saves each statement its own locking.
 /// Rolls back unless committed.
 class Transaction {
  public:
-  explicit Transaction(const Connection& connection);
+  explicit Transaction(const Connection& connection, Access access = Access::Write);
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();

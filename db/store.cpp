@@ -4,8 +4,7 @@
 
 #include "core/error.h"
 #include "core/file.h"
-#include "core/hash.h"
-#include "core/json.h"
+#include "db/batch.h"
 #include "db/migrations.h"
 
 namespace driftgate::db {
@@ -47,20 +46,6 @@ void migrate(const Connection& connection) {
   transaction.commit();
 }
 
-std::optional<double> value_of(const std::optional<Measurement>& measurement) {
-  return measurement ? std::optional(measurement->value()) : std::nullopt;
-}
-
-std::int64_t record_id(const Connection& connection, const Measurement& measurement) {
-  const std::string json = dump(measurement_to_json(measurement), -1);
-  const auto hash = static_cast<std::int64_t>(stable_hash(json));
-  const auto run = [&](const char* sql) {
-    return Statement(connection, sql).with(hash, json).run();
-  };
-  const std::int64_t known = run("SELECT id FROM records WHERE hash = ? AND json = ?");
-  return known != 0 ? known : run("INSERT INTO records (hash, json) VALUES (?, ?) RETURNING id");
-}
-
 }  // namespace
 
 Store::Store(const fs::path& file, bool create) : connection_(file, create) {
@@ -86,34 +71,9 @@ Store Store::open_existing(const fs::path& file) {
 
 void Store::add(const CaseOutcome& outcome, std::string_view purpose,
                 const Revision& revision) const {
-  Transaction transaction(connection_);
-  const std::int64_t run =
-      Statement(connection_,
-                "INSERT INTO runs (uid, case_name, purpose, verdict, reason, commit_hash, branch, "
-                "dirty, toolchain, recorded_at, seconds, details) VALUES "
-                "(lower(hex(randomblob(16))), ?, ?, "
-                "?, ?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%fZ'), ?, ?) RETURNING id")
-          .with(outcome.case_name, purpose, name_of(outcome.verdict), outcome.reason,
-                revision.commit, revision.branch, std::int64_t{revision.dirty ? 1 : 0},
-                dump(outcome.toolchain, -1), outcome.seconds,
-                dump(details_to_json(outcome.details), -1))
-          .run();
-  Statement add_series(connection_,
-                       "INSERT INTO series (case_name, metric, machine, unit) VALUES (?, ?, ?, ?) "
-                       "ON CONFLICT DO UPDATE SET unit = unit RETURNING id");
-  Statement add_measurement(connection_, "INSERT INTO measurements VALUES (?, ?, ?, ?, ?)");
-  Statement add_evidence(connection_, "INSERT INTO evidence VALUES (?, ?, ?, ?)");
-  for (const MetricOutcome& metric : outcome.metrics) {
-    const std::int64_t series =
-        add_series.with(outcome.case_name, metric.metric, metric.machine, metric.unit).run();
-    add_measurement
-        .with(series, run, value_of(metric.now), value_of(metric.baseline), name_of(metric.verdict))
-        .run();
-    const auto record =
-        metric.now ? std::optional(record_id(connection_, *metric.now)) : std::nullopt;
-    add_evidence.with(run, series, metric.note, record).run();
-  }
-  transaction.commit();
+  Batch batch(*this);
+  batch.add(new_run(outcome, purpose, revision));
+  batch.commit();
 }
 
 }  // namespace driftgate::db

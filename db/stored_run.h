@@ -24,6 +24,7 @@ struct StoredMetric {
   std::string record = {};           ///< From `measurement_to_json`, on one line; "" for none.
   std::string baseline_record = {};  ///< Likewise.
 
+  /// The two records, where they are there and can be read.
   std::optional<Measurement> measurement() const;
   std::optional<Measurement> baseline_measurement() const;
 

@@ -41,6 +41,7 @@ CREATE TABLE runs (
   seconds      REAL NOT NULL,
   details      TEXT NOT NULL          -- JSON: the kernels and the ranges
 );
+CREATE INDEX runs_by_checkout ON runs (checkout_id);
 
 -- The figures of one series can be compared with each other.
 CREATE TABLE series (
@@ -52,15 +53,15 @@ CREATE TABLE series (
   UNIQUE (case_name, metric, machine, unit)
 );
 
--- How a figure was come by. `method` and `better` are '' for one that has no record.
+-- How a figure was come by. For one that has no record, `method` is '' and `better` is NULL.
 CREATE TABLE setups (
   id           INTEGER PRIMARY KEY,
   toolchain_id INTEGER NOT NULL REFERENCES records,
   method       TEXT NOT NULL,
-  better       TEXT NOT NULL,
-  exact        INTEGER NOT NULL,  -- a count that was the same in every process
-  UNIQUE (toolchain_id, method, better, exact)
+  better       INTEGER,           -- 0: lower; 1: higher; 2: neither
+  exact        INTEGER NOT NULL   -- a count that is known to be the same in every process
 );
+CREATE INDEX setups_by_toolchain ON setups (toolchain_id);
 
 -- Narrow, and stored in series order. It repeats the run's checkout and time, so that a series is
 -- read from neighbouring pages with no look-up in `runs`.
@@ -95,6 +96,9 @@ CREATE TABLE renames (
   new_name TEXT NOT NULL,
   PRIMARY KEY (moment, old_name, new_name)
 ) WITHOUT ROWID;
+
+-- The files of the data branch that have been merged into this history.
+CREATE TABLE pulled (name TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE VIEW results AS
 SELECT
