@@ -1,0 +1,118 @@
+#include "stats/change_points.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "stats/step_evidence.h"
+#include "stats/suspects.h"
+
+namespace driftgate::stats {
+namespace {
+
+constexpr std::size_t kReach = 200;  ///< A step is weighed by this many values on each side.
+constexpr double kLeastEvidence = 6;
+constexpr double kLeastDeviations = 0.5;
+
+/// Weighs each suspect between its neighbours, and drops the weakest until all the rest stand.
+class Pruning {
+ public:
+  Pruning(std::span<const double> values, double least) : values_(values), least_(least) {
+    for (const std::size_t place : suspect_places(values)) {
+      nodes_.push_back({.step = {.place = place}});
+    }
+    // The two ends of the series stand in as neighbours.
+    nodes_.insert(nodes_.begin(), Node{});
+    nodes_.push_back({.step = {.place = values.size()}});
+    for (std::size_t i = 1; i < nodes_.size(); ++i) {
+      nodes_[i].previous = i - 1;
+      nodes_[i - 1].next = i;
+    }
+    for (std::size_t i = 1; i + 1 < nodes_.size(); ++i) {
+      weigh(i);
+    }
+    while (!failing_.empty()) {
+      const Node dropped = nodes_[failing_.begin()->second];
+      failing_.erase(failing_.begin());
+      nodes_[dropped.previous].next = dropped.next;
+      nodes_[dropped.next].previous = dropped.previous;
+      weigh(dropped.previous);
+      weigh(dropped.next);
+    }
+  }
+
+  std::vector<Segment> segments() {
+    std::vector<Segment> out;
+    for (std::size_t i = 0; i + 1 < nodes_.size(); i = nodes_[i].next) {
+      const Step& step = nodes_[i].step;
+      const auto values =
+          values_.subspan(step.place, nodes_[nodes_[i].next].step.place - step.place);
+      const double level = test_.median(values);
+      out.push_back(
+          {step.place, level, test_.deviation(values, level), step.earliest, step.latest});
+    }
+    return out;
+  }
+
+ private:
+  struct Node {
+    Step step = {};
+    double surplus = 0;  ///< Of evidence. Negative if it does not stand.
+    std::size_t previous = 0;
+    std::size_t next = 0;
+  };
+
+  void weigh(std::size_t index) {
+    if (index == 0 || index + 1 == nodes_.size()) {
+      return;
+    }
+    Node& node = nodes_[index];
+    failing_.erase({node.surplus, index});
+    const std::size_t place = node.step.place;
+    const std::size_t left = std::min(place - nodes_[node.previous].step.place, kReach);
+    const std::size_t right = std::min(nodes_[node.next].step.place - place, kReach);
+    node.step = test_.weigh(values_.subspan(place - left, left + right), left);
+    node.surplus = surplus(node.step, left + right);
+    for (std::size_t* at : {&node.step.place, &node.step.earliest, &node.step.latest}) {
+      *at += place - left;
+    }
+    if (node.surplus < 0) {
+      failing_.emplace(node.surplus, index);
+    }
+  }
+
+  double surplus(const Step& step, std::size_t count) const {
+    // A short level could have turned up in more places than a long one.
+    const auto shorter = static_cast<double>(std::min(step.place, count - step.place));
+    const double bar = kLeastEvidence + std::log(static_cast<double>(values_.size()) / shorter);
+    const double smallest = std::max(
+        kLeastDeviations * step.noise,
+        step.noise > 0 ? least_ * std::min(std::abs(step.before), std::abs(step.after)) : 0);
+    const double size = std::abs(step.after - step.before);
+    return (size < smallest ? std::min(step.evidence, bar * size / smallest) : step.evidence) - bar;
+  }
+
+  std::span<const double> values_;
+  double least_;
+  StepTest test_;
+  std::vector<Node> nodes_;
+  std::set<std::pair<double, std::size_t>> failing_;
+};
+
+}  // namespace
+
+std::vector<Segment> noisy_segments(std::span<const double> values, double least) {
+  return values.empty() ? std::vector<Segment>() : Pruning(values, least).segments();
+}
+
+double noise_of(std::span<const double> values) {
+  if (values.size() < 2) {
+    return 0;
+  }
+  std::vector<double> differences(values.size() - 1);
+  std::ranges::transform(values.subspan(1), values, differences.begin(), std::minus{});
+  StepTest test;
+  return test.deviation(differences, test.median(differences)) / std::sqrt(2.0);
+}
+
+}  // namespace driftgate::stats

@@ -1,0 +1,153 @@
+#include "stats/step_evidence.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "stats/suspects.h"
+
+namespace driftgate::stats {
+namespace {
+
+constexpr double kDeviationsPerMad = 1.4826;
+constexpr double kRamp = 1.2;       ///< Deviations from the middle, beyond which all score alike.
+constexpr double kPlausible = 3.0;  ///< A place is, within this log-likelihood of the best.
+
+/// The Kullback-Leibler divergence of a coin with the chance `p` from one with the chance `q`.
+double divergence(double p, double q) {
+  const auto term = [](double a, double b) { return a > 0 ? a * std::log(a / b) : 0; };
+  return term(p, q) + term(1 - p, 1 - q);
+}
+
+double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+/// Scores saturate, so a few values can never say much. A gap between the levels that is far wider
+/// than all the scatter says the rest.
+double evidence_of_gap(std::span<const double> values, const Step& step) {
+  double scatter = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    scatter = std::max(scatter, std::abs(values[i] - (i < step.place ? step.before : step.after)));
+  }
+  const double ratio = std::abs(step.after - step.before) / (2 * scatter);
+  return ratio > 1 ? 4 * std::log(std::min(ratio, 1e3)) : 0;
+}
+
+}  // namespace
+
+double StepTest::median_of_scratch() {
+  const auto middle = scratch_.begin() + std::ssize(scratch_) / 2;
+  std::ranges::nth_element(scratch_, middle);
+  return scratch_.size() % 2 == 1
+             ? *middle
+             : std::midpoint(*std::max_element(scratch_.begin(), middle), *middle);
+}
+
+double StepTest::median(std::span<const double> values) {
+  scratch_.assign(values.begin(), values.end());
+  return median_of_scratch();
+}
+
+double StepTest::deviation(std::span<const double> values, double centre) {
+  scratch_.resize(values.size());
+  std::ranges::transform(values, scratch_.begin(),
+                         [&](double value) { return std::abs(value - centre); });
+  return kDeviationsPerMad * median_of_scratch();
+}
+
+void StepTest::measure(std::span<const double> values, Step& step) {
+  step.before = median(values.first(step.place));
+  step.after = median(values.subspan(step.place));
+  scratch_.resize(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    scratch_[i] = std::abs(values[i] - (i < step.place ? step.before : step.after));
+  }
+  step.noise = kDeviationsPerMad * median_of_scratch();
+}
+
+/// From 0 for a value that speaks for the old level to 1 for the new. However wild an outlier is,
+/// it has one vote.
+void StepTest::score(std::span<const double> values, const Step& step) {
+  const double change = step.after - step.before;
+  const double middle = std::midpoint(step.before, step.after);
+  const double slope =
+      std::copysign(0.5 / std::max(kRamp * step.noise, std::abs(change) / 4), change);
+  scores_.resize(values.size());
+  std::ranges::transform(values, scores_.begin(), [&](double value) {
+    return std::min(1.0, std::max(0.0, 0.5 + ((value - middle) * slope)));
+  });
+}
+
+void StepTest::locate(Step& step) const {
+  // What one whole vote is worth, as a log-likelihood.
+  const double worth = std::min(2 * kRamp * std::abs(step.after - step.before) / step.noise, 8.0);
+  const auto each_place = [&](const auto& visit) {
+    double sum = 0;
+    for (std::size_t place = 1; place + kShortestLevel <= scores_.size(); ++place) {
+      sum += 0.5 - scores_[place - 1];
+      if (place >= kShortestLevel) {
+        visit(place, sum);
+      }
+    }
+  };
+  double best = -HUGE_VAL;
+  each_place([&](std::size_t place, double sum) {
+    if (sum > best) {
+      best = sum;
+      step.place = place;
+    }
+  });
+  step.earliest = step.latest = step.place;
+  each_place([&](std::size_t place, double sum) {
+    if ((best - sum) * worth < kPlausible) {
+      step.earliest = std::min(step.earliest, place);
+      step.latest = std::max(step.latest, place);
+    }
+  });
+}
+
+/// The quasi-binomial likelihood ratio of the scores. For two clean levels it is the logarithm of
+/// the number of ways to shuffle them, and for a small shift half the square of a z-score. It takes
+/// its variance from the scores themselves, so frequent spikes or two modes raise the bar.
+double StepTest::evidence(std::size_t place) const {
+  const std::span<const double> scores(scores_);
+  const auto count = static_cast<double>(scores.size());
+  const auto left = static_cast<double>(place);
+  const double before = mean_of(scores.first(place));
+  const double after = mean_of(scores.subspan(place));
+  if (after <= before) {
+    return 0;
+  }
+  const double mean = ((left * before) + ((count - left) * after)) / count;
+  double within = 0;
+  double lagged = 0;
+  double last = 0;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const double residual = scores[i] - (i < place ? before : after);
+    within += residual * residual;
+    lagged += residual * last;
+    last = residual;
+  }
+  const double between = left * (count - left) / count * (after - before) * (after - before);
+  const double ratio =
+      (left * divergence(before, mean)) + ((count - left) * divergence(after, mean));
+  const double dispersion = (within + between) / count / (mean * (1 - mean));
+  // Correlated values are fewer witnesses than they seem.
+  const double correlation = std::clamp(lagged / (within + (0.05 * between)), 0.0, 0.95);
+  return ratio / dispersion * (1 - correlation) / (1 + correlation);
+}
+
+Step StepTest::weigh(std::span<const double> values, std::size_t guess) {
+  Step step{.place = guess, .earliest = guess, .latest = guess};
+  measure(values, step);
+  if (step.before == step.after) {
+    return step;
+  }
+  score(values, step);
+  locate(step);
+  step.evidence = evidence(step.place) + evidence_of_gap(values, step);
+  return step;
+}
+
+}  // namespace driftgate::stats

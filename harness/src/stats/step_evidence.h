@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace driftgate::stats {
+
+/// The likeliest step in a stretch of a series, and how much speaks for it.
+struct Step {
+  std::size_t place = 0;  ///< Of the first value at the new level.
+  std::size_t earliest = 0;
+  std::size_t latest = 0;
+  double before = 0;
+  double after = 0;
+  double noise = 0;
+  double evidence = 0;  ///< About minus the logarithm of the chance that noise alone did it.
+};
+
+/// Weighs one step after another, in the same memory.
+class StepTest {
+ public:
+  /// Starts from the levels on each side of `guess`, which leaves `kShortestLevel` values or more
+  /// on each.
+  Step weigh(std::span<const double> values, std::size_t guess);
+
+  /// The median of some values, and their standard deviation by the median distance from it.
+  double median(std::span<const double> values);
+  double deviation(std::span<const double> values, double centre);
+
+ private:
+  double median_of_scratch();
+  void measure(std::span<const double> values, Step& step);
+  void score(std::span<const double> values, const Step& step);
+  void locate(Step& step) const;
+  double evidence(std::size_t place) const;
+
+  std::vector<double> scratch_;
+  std::vector<double> scores_;
+};
+
+}  // namespace driftgate::stats
