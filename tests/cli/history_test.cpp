@@ -78,8 +78,8 @@ TEST_CASE("trend shows a case's runs in order, from any folder of the project") 
   project.gate("mm/n=1");
 
   CHECK_THAT(project.must("mkdir -p src/deep && cd src/deep && driftgate trend mm"),
-             has("mm/n=1: instructions on ") && has("▁█  10,000 to 12,000") &&
-                 has("12,000  +20.0%  regressed") && !has("other"));
+             has("mm/n=1: instructions on ") && has("12,000 ┤   ●\n") &&
+                 has("12,000  +20.0%    10,000  regressed") && !has("other"));
   const Json points = Json::parse(project.must("driftgate trend '*' --last 1 --json"));
   REQUIRE(points.size() == 2);
   CHECK(points[0]["value"] == 12'000);

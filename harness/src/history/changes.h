@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "history/series.h"
@@ -23,16 +22,32 @@ struct Change {
   double before = 0;
   double after = 0;
   bool worse = false;
-  std::vector<Mark> marks = {};  ///< Those after `previous`, up to `point`.
+  /// Noise may blur where it happened: after the point `good`, and no later than the point `bad`.
+  std::size_t good = 0;
+  std::size_t bad = 0;
+  std::vector<Mark> marks = {};  ///< Those in that range.
 
-  /// The larger level over the smaller, less one: halving is as large as doubling. At most 1e9.
   double size() const;
 };
+
+/// The larger figure over the smaller, less one: halving is as large as doubling. At most 1e9.
+double size_of_change(double before, double after);
 
 struct Analysis {
   std::vector<Level> levels;  ///< They cover the series, unless it has no figure at all.
   std::vector<Change> changes;
+  bool exact = false;  ///< The figures have no noise, so every lasting difference is a change.
 };
+
+/// The points that have a figure.
+struct Figures {
+  std::vector<double> values;
+  std::vector<std::size_t> points;
+};
+Figures figures_of(const Series& series);
+
+/// How much worse `after` is than `before`, in the series' unit. Negative if it is better.
+double worsening(const Series& series, double before, double after);
 
 Analysis analyse(const Series& series);
 

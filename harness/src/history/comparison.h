@@ -1,33 +1,31 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/measurement.h"
-#include "db/store.h"
+#include "history/explanation.h"
+#include "history/series.h"
 
 namespace driftgate::history {
 
-/// One series, at both ends of a comparison.
-struct Pair {
-  std::string case_name;
-  std::string machine;
-  Measurement before;
-  Measurement after;
-};
-
-/// Each end is a commit or a run, by the start of its hash or id; a branch; or `latest` or
-/// `previous`, for each series' last two runs. The newest run that fits is taken, and one of a
-/// clean checkout before one of a dirty one.
+/// Each end is a commit or a run, by the start of its hash or id; anything else that git takes for
+/// a commit; a branch; or `latest` or `previous`, for each series' last two runs.
 struct ComparisonQuery {
   std::string before;
   std::string after;
   std::string case_name = "*";
   std::string metric = "*";
+  std::string machine = "*";
 };
 
-/// The series that have a figure at both ends. Throws if an end names no run.
-std::vector<Pair> compare(const db::Store& store, const ComparisonQuery& query);
+struct Comparison {
+  std::vector<Pair> pairs;
+  std::vector<SeriesName> only_before;  ///< The series with a figure at one end alone.
+  std::vector<SeriesName> only_after;
+};
+
+/// A commit stands for the median of its runs, and a branch for the last of its commits that the
+/// series has. A dirty tree counts only where no clean one does. Throws if an end names no run.
+Comparison compare(const db::Store& store, const ComparisonQuery& query, const Ancestry& ancestry);
 
 }  // namespace driftgate::history

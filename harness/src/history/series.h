@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +38,10 @@ struct Filter {
   std::string commits = {};  ///< `FROM..TO`, both included.
   bool dirty = false;        ///< Also the runs of dirty trees, each as a point of its own.
   bool each_run = false;     ///< Do not fold the runs of a commit.
+
+  /// For a comparison, which needs one point of every series and need not read the others.
+  std::string only_commit = {};  ///< A hash as it is stored.
+  std::int64_t only_run = 0;     ///< A row id.
 };
 
 /// One commit of a series. A run that has no commit, or a dirty tree, is a point of its own.

@@ -28,15 +28,15 @@ struct Ancestry {
     return std::optional<std::string>();
   };
 
-  /// A commit and its ancestors. Empty if git does not have it.
+  /// A commit and its ancestors. Empty if git does not have them all.
   std::function<Hashes(const std::string&)> ancestors = [](const std::string&) { return Hashes(); };
 };
 
 /// What was checked out for some runs, and where that lies in the order of commits.
 struct Checkout : Revision {
-  db::Moment position = 0;    ///< Git's where it is known, or else the time of its first run.
-  bool in_git_order = false;  ///< Which of the two.
   std::int64_t rank = 0;      ///< From 1, the same for all checkouts of a commit. 0: no commit.
+  bool in_git_order = false;  ///< Otherwise it is ranked by the time of its first run.
+  db::Moment reached = 0;     ///< The time of the first run of this commit or of any later one.
 };
 
 /// Every checkout of a history.
@@ -47,13 +47,28 @@ class Timeline {
   /// By row id. An id that is not used has an empty checkout.
   const std::vector<Checkout>& checkouts() const { return checkouts_; }
 
+  /// The whole hash of the one commit that starts with `prefix`. Throws if several do.
+  std::optional<std::string> commit_starting(const std::string& prefix) const;
+
+  /// The checkout of the last commit that has a run on a branch, or null.
+  const Checkout* tip_of(const std::string& branch) const;
+
+  /// The checkout of a commit, by the whole hash that git gives, or null.
+  const Checkout* find(const std::string& hash) const;
+
   /// The commits of `FROM..TO`, both ends included; either may be left out. Throws if an end names
   /// no commit, or several.
   std::set<std::string> range(const std::string& text, const Ancestry& ancestry) const;
 
  private:
+  std::set<std::string> up_to(const std::string& hash, const Ancestry& ancestry) const;
+  std::string end_of_range(const std::string& name, const Ancestry& ancestry) const;
+
   std::vector<Checkout> checkouts_;
 };
+
+/// Whether a stored hash, which an import may have abbreviated, stands for a whole one.
+bool abbreviates(std::string_view stored, std::string_view whole);
 
 /// Stores git's order, so that the file has it wherever it goes.
 void remember_order(const db::Store& store, const Ancestry& ancestry);

@@ -1,51 +1,47 @@
 #include "history/trend.h"
 
-#include <algorithm>
+#include "db/runs.h"
 
 namespace driftgate::history {
-namespace {
 
-/// Newest first. The parameters are the series' three names, a branch or "", and a limit.
-constexpr const char* kPoints =
-    "SELECT recorded_at, commit_hash, branch, dirty, value, baseline, measurements.verdict, uid "
-    "FROM series JOIN measurements ON series_id = series.id JOIN runs ON runs.id = run_id "
-    "WHERE series.case_name = ?1 AND metric = ?2 AND machine = ?3 AND (?4 = '' OR branch = ?4) "
-    "AND measurements.verdict != 'skipped' ORDER BY recorded_at DESC, run_id DESC LIMIT ?5";
-
-Point point_from(const db::Statement& row) {
-  return {row.text(0).value_or(""),
-          {row.text(1), row.text(2), row.integer(3) != 0},
-          row.number(4),
-          row.number(5),
-          row.text(6).value_or(""),
-          row.text(7).value_or("")};
-}
-
-}  // namespace
-
-std::vector<Series> trend(const db::Store& store, const TrendQuery& query) {
-  std::vector<Series> all;
-  db::Statement points(store.connection(), kPoints);
-  for (const SeriesName& name : find_series(store, query.case_name, query.metric, query.machine)) {
-    Series series{name, {}};
-    points.with(series.case_name, series.metric, series.machine, query.branch,
-                std::int64_t{query.last});
-    while (points.next()) {
-      series.points.push_back(point_from(points));
-    }
-    if (!series.points.empty()) {
-      std::ranges::reverse(series.points);
-      all.push_back(std::move(series));
+Trend trend_of(const db::Store& store, Series series, std::size_t last) {
+  if (last != 0 && last < series.points.size()) {
+    const std::size_t cut = series.points.size() - last;
+    series.points.erase(series.points.begin(),
+                        series.points.begin() + static_cast<std::ptrdiff_t>(cut));
+    std::erase_if(series.marks, [&](const Mark& mark) { return mark.point < cut; });
+    for (Mark& mark : series.marks) {
+      mark.point -= cut;
     }
   }
-  return all;
+  Analysis analysis = analyse(series);
+  auto creep = find_creep(store, series, analysis);
+  return {std::move(series), std::move(analysis), std::move(creep)};
 }
 
-std::optional<Point> latest(const db::Store& store, const std::string& case_name,
-                            const std::string& metric, const std::string& machine) {
-  db::Statement points(store.connection(), kPoints);
-  points.with(case_name, metric, machine, std::string_view(), std::int64_t{1});
-  return points.next() ? std::optional(point_from(points)) : std::nullopt;
+std::vector<std::string> run_uids(const db::Store& store, std::span<const Point> points) {
+  const db::Transaction snapshot(store.connection(), db::Access::Read);
+  db::Statement select(store.connection(), "SELECT uid FROM runs WHERE id = ?");
+  std::vector<std::string> uids;
+  uids.reserve(points.size());
+  for (const Point& point : points) {
+    uids.emplace_back(select.with(point.run).next() ? select.view(0) : "");
+  }
+  return uids;
+}
+
+std::optional<Latest> latest(const db::Store& store, const std::string& case_name,
+                             const std::string& metric, const std::string& machine) {
+  db::Statement row(store.connection(),
+                    "SELECT run_id, value, baseline, verdict FROM series JOIN measurements ON "
+                    "series_id = id WHERE case_name = ? AND metric = ? AND machine = ? AND "
+                    "verdict != 'skipped' ORDER BY moment DESC, run_id DESC LIMIT 1");
+  if (!row.with(case_name, metric, machine).next()) {
+    return std::nullopt;
+  }
+  const db::StoredRun run = db::run_with_id(store, row.integer(0));
+  return Latest{run.recorded_at,          run.revision, row.number(1), row.number(2),
+                std::string(row.view(3)), run.uid};
 }
 
 }  // namespace driftgate::history

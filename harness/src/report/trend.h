@@ -1,16 +1,30 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "history/trend.h"
+#include "report/history_words.h"
+#include "report/table.h"
 
 namespace driftgate::report {
 
-/// For each series, a one-line chart and a table of its runs.
-std::string trend_text(std::span<const history::Series> all);
+/// A chart, a table of the last `rows` points and of earlier ones at which something changed, and
+/// any creep.
+std::string trend_text(const history::Trend& trend, const db::Store& store, std::size_t rows);
 
-/// One object for each point, with the column names of the `results` view.
-std::string trend_json(std::span<const history::Series> all);
+/// A line for each of many series.
+class TrendOverview {
+ public:
+  TrendOverview();
+
+  void add(const history::Trend& trend);
+  std::string text() const { return table_.text(); }
+
+ private:
+  Table table_;
+};
+
+/// An object for each point, with the column names of the `results` view.
+void add_trend_json(JsonArray& out, const history::Trend& trend, const db::Store& store);
 
 }  // namespace driftgate::report
