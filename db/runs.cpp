@@ -56,7 +56,8 @@ class RunReader {
 
   /// Nothing if the filter leaves it no metric.
   std::optional<StoredRun> read(std::int64_t id) {
-    StoredRun run{.metrics = metrics_of(id)};
+    StoredRun run;
+    run.metrics = metrics_of(id);
     if ((run.metrics.empty() && (metric_.is_given() || machine_.is_given())) ||
         !run_.with(id).next()) {
       return std::nullopt;
