@@ -82,16 +82,6 @@ std::vector<std::string> split_at_nul(const std::string& output) {
   return pieces;
 }
 
-std::optional<std::string> resolve_unless_branch(const fs::path& source, const std::string& name) {
-  const auto parse = [&](const std::string& text) {
-    return Git(source).line({"rev-parse", "--verify", "--quiet", "--end-of-options", text});
-  };
-  const std::string commit = parse(name + "^{commit}");
-  const bool is_branch =
-      name.find_first_of("~^") == std::string::npos && !parse("refs/heads/" + name).empty();
-  return commit.empty() || is_branch ? std::nullopt : std::optional(commit);
-}
-
 Revision current_revision(const fs::path& source) {
   const fs::path top = Git(source).line({"rev-parse", "--show-toplevel"});
   const auto status =

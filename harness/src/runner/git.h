@@ -44,8 +44,4 @@ std::vector<std::string> split_at_nul(const std::string& output);
 /// The merge that a CI system makes for a pull request goes by the request's head.
 Revision current_revision(const std::filesystem::path& source);
 
-/// The commit that git takes `name` for, such as `HEAD~2` or a tag. Nothing for a local branch.
-std::optional<std::string> resolve_unless_branch(const std::filesystem::path& source,
-                                                 const std::string& name);
-
 }  // namespace driftgate::runner

@@ -70,7 +70,6 @@ void add_prune(CLI::App& baseline, Invocation& call) {
 void add_data_branch_commands(CLI::App& app, Invocation& call) {
   CLI::App& history = *app.add_subcommand("history", "Keep results on a data branch");
   history.require_subcommand(1);
-  history.footer("Example: driftgate history pull");
   const auto add = [&](const char* name, const char* summary, auto action) {
     const auto added = add_command(history, name, summary, call, action);
     added.command.add_option("--remote", added.options.remote, "A git remote, or its address")
@@ -88,6 +87,7 @@ void add_data_branch_commands(CLI::App& app, Invocation& call) {
   const auto pull = add("pull", "Merge the data branch into the history", pull_history);
   add_baseline_folder(pull.command, call.common);
   pull.command.footer("Example: driftgate history pull --remote upstream");
+  history.footer("Example: driftgate history pull");
 }
 
 }  // namespace
@@ -95,10 +95,10 @@ void add_data_branch_commands(CLI::App& app, Invocation& call) {
 void add_baseline_commands(CLI::App& app, Invocation& call) {
   CLI::App& baseline = *app.add_subcommand("baseline", "Record, inspect and tidy baselines");
   baseline.require_subcommand(1);
-  baseline.footer("Example: driftgate baseline refresh --build build");
   for (const auto add : {add_refresh, add_accept, add_status, add_rename, add_prune}) {
     add(baseline, call);
   }
+  baseline.footer("Example: driftgate baseline refresh --build build");
   add_data_branch_commands(app, call);
 }
 
