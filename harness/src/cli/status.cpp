@@ -8,6 +8,7 @@
 #include "cli/baseline_commands.h"
 #include "cli/selection.h"
 #include "core/text.h"
+#include "history/trend.h"
 #include "report/format.h"
 #include "report/outcome.h"
 #include "report/records.h"
