@@ -10,9 +10,9 @@
 namespace driftgate::stats {
 namespace {
 
-constexpr std::size_t kReach = 200;  ///< A step is weighed by this many values on each side.
-constexpr double kLeastEvidence = 6;
-constexpr double kLeastDeviations = 0.5;
+constexpr std::size_t kReach = 120;  ///< A step is weighed by this many values on each side.
+constexpr double kLeastEvidence = 7;
+constexpr double kLeastDeviations = 1;
 
 /// Weighs each suspect between its neighbours, and drops the weakest until all the rest stand.
 class Pruning {
@@ -28,7 +28,12 @@ class Pruning {
       nodes_[i].previous = i - 1;
       nodes_[i - 1].next = i;
     }
-    for (std::size_t i = 1; i + 1 < nodes_.size(); ++i) {
+  }
+
+  /// `strictness` multiplies the evidence that a step needs.
+  void prune(double strictness) {
+    strictness_ = strictness;
+    for (std::size_t i = 0; i + 1 < nodes_.size(); i = nodes_[i].next) {
       weigh(i);
     }
     while (!failing_.empty()) {
@@ -84,7 +89,8 @@ class Pruning {
   double surplus(const Step& step, std::size_t count) const {
     // A short level could have turned up in more places than a long one.
     const auto shorter = static_cast<double>(std::min(step.place, count - step.place));
-    const double bar = kLeastEvidence + std::log(static_cast<double>(values_.size()) / shorter);
+    const double places = static_cast<double>(values_.size()) / shorter;
+    const double bar = strictness_ * (kLeastEvidence + std::log(places));
     const double smallest = std::max(
         kLeastDeviations * step.noise,
         step.noise > 0 ? least_ * std::min(std::abs(step.before), std::abs(step.after)) : 0);
@@ -94,15 +100,43 @@ class Pruning {
 
   std::span<const double> values_;
   double least_;
+  double strictness_ = 1;
   StepTest test_;
   std::vector<Node> nodes_;
   std::set<std::pair<double, std::size_t>> failing_;
 };
 
+/// How much more often than by chance two neighbours lie on the same side of their level: from 0
+/// for independent noise to 1. One standard error is taken off.
+double persistence(std::span<const double> values, std::span<const Segment> segments) {
+  double agreement = 0;
+  int last = 0;
+  auto segment = segments.begin();
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    segment += segment + 1 != segments.end() && segment[1].begin == i ? 1 : 0;
+    const int side = (values[i] > segment->level ? 1 : 0) - (values[i] < segment->level ? 1 : 0);
+    agreement += side * last;
+    last = side;
+  }
+  const auto count = static_cast<double>(values.size());
+  return std::max(0.0, (agreement - std::sqrt(count)) / count);
+}
+
 }  // namespace
 
 std::vector<Segment> noisy_segments(std::span<const double> values, double least) {
-  return values.empty() ? std::vector<Segment>() : Pruning(values, least).segments();
+  if (values.empty()) {
+    return {};
+  }
+  Pruning pruning(values, least);
+  pruning.prune(1);
+  std::vector<Segment> segments = pruning.segments();
+  // Where noise lingers, one spike makes a short level, which its own few values cannot reveal.
+  if (const double lingers = persistence(values, segments); segments.size() > 1 && lingers > 0) {
+    pruning.prune(1 + lingers);
+    segments = pruning.segments();
+  }
+  return segments;
 }
 
 double noise_of(std::span<const double> values) {

@@ -12,6 +12,8 @@ namespace {
 constexpr double kDeviationsPerMad = 1.4826;
 constexpr double kRamp = 1.2;       ///< Deviations from the middle, beyond which all score alike.
 constexpr double kPlausible = 3.0;  ///< A place is, within this log-likelihood of the best.
+constexpr double kReachOfNoise = 5;  ///< Median distances between neighbours.
+constexpr std::size_t kShortestSlope = 8;
 
 /// The Kullback-Leibler divergence of a coin with the chance `p` from one with the chance `q`.
 double divergence(double p, double q) {
@@ -107,10 +109,24 @@ void StepTest::locate(Step& step) const {
   });
 }
 
+/// A slope or a staircase looks like correlated noise, but takes a series much further than the
+/// distance between neighbours. 1 if noise could have gone that far, and less if not.
+double StepTest::share_of_noise(std::span<const double> values, const Step& step) {
+  if (std::min(step.place, values.size() - step.place) < kShortestSlope) {
+    return 1;
+  }
+  scratch_.resize(values.size() - 1);
+  std::ranges::transform(values.subspan(1), values, scratch_.begin(),
+                         [](double next, double value) { return std::abs(next - value); });
+  const double reach = kReachOfNoise * median_of_scratch() / std::abs(step.after - step.before);
+  return std::min(1.0, reach * reach);
+}
+
 /// The quasi-binomial likelihood ratio of the scores. For two clean levels it is the logarithm of
 /// the number of ways to shuffle them, and for a small shift half the square of a z-score. It takes
 /// its variance from the scores themselves, so frequent spikes or two modes raise the bar.
-double StepTest::evidence(std::size_t place) const {
+double StepTest::evidence(std::span<const double> values, const Step& step) {
+  const std::size_t place = step.place;
   const std::span<const double> scores(scores_);
   const auto count = static_cast<double>(scores.size());
   const auto left = static_cast<double>(place);
@@ -133,8 +149,11 @@ double StepTest::evidence(std::size_t place) const {
   const double ratio =
       (left * divergence(before, mean)) + ((count - left) * divergence(after, mean));
   const double dispersion = (within + between) / count / (mean * (1 - mean));
-  // Correlated values are fewer witnesses than they seem.
-  const double correlation = std::clamp(lagged / (within + (0.05 * between)), 0.0, 0.95);
+  // Correlated values are fewer witnesses than they seem. Fitting two levels lowers the estimate
+  // by about 2 / count, and scatter that is small beside the step hardly matters.
+  double correlation =
+      std::clamp((lagged + (2 * within / count)) / (within + (0.1 * between)), 0.0, 0.95);
+  correlation *= correlation > 0.2 ? share_of_noise(values, step) : 1;
   return ratio / dispersion * (1 - correlation) / (1 + correlation);
 }
 
@@ -146,7 +165,7 @@ Step StepTest::weigh(std::span<const double> values, std::size_t guess) {
   }
   score(values, step);
   locate(step);
-  step.evidence = evidence(step.place) + evidence_of_gap(values, step);
+  step.evidence = evidence(values, step) + evidence_of_gap(values, step);
   return step;
 }
 

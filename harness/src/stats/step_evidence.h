@@ -33,7 +33,8 @@ class StepTest {
   void measure(std::span<const double> values, Step& step);
   void score(std::span<const double> values, const Step& step);
   void locate(Step& step) const;
-  double evidence(std::size_t place) const;
+  double evidence(std::span<const double> values, const Step& step);
+  double share_of_noise(std::span<const double> values, const Step& step);
 
   std::vector<double> scratch_;
   std::vector<double> scores_;

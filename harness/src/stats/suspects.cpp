@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kBlock = 32;  ///< The noise is estimated anew for this many values.
 constexpr double kClip = 1.5;       ///< Standard deviations.
-constexpr double kLeastScore = 10;  ///< The square of a z-score.
+constexpr double kLeastScore = 12;  ///< The square of a z-score.
 
 double median_of_three(double a, double b, double c) {
   return std::max(std::min(a, b), std::min(std::max(a, b), c));
