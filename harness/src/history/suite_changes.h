@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "history/changes.h"
@@ -35,7 +36,7 @@ struct ChangeGroup {
 
 /// The changes of many series, and their groups, each list with the largest change first.
 struct SuiteChanges {
-  std::vector<SuiteChange> changes;
+  std::deque<SuiteChange> changes;  ///< There may be a million, which a vector would hold twice.
   std::vector<ChangeGroup> groups;
   std::size_t series = 0;  ///< How many had a figure.
 };
