@@ -1,5 +1,7 @@
 #include "stats/change_points.h"
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 #include <random>
 
