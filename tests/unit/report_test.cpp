@@ -26,6 +26,18 @@ TEST_CASE("columns line up, in any script") {
   CHECK(table.text() == "  name     n\n  größe    1\n  x      100\n");
 }
 
+TEST_CASE("a user's text stays text in Markdown") {
+  CHECK(report::markdown_text("view/as_strided/n=64") == "view/as_strided/n=64");
+  CHECK(report::markdown_text("_add_") == "`_add_`");
+  CHECK(report::markdown_text("<b>@all\n#1") == "`<b>@all #1`");
+  CHECK(report::markdown_text("see www.example.com") == "`see www.example.com`");
+  CHECK(report::markdown_text("a``b") == "``` a``b ```");
+  CHECK(report::markdown_block("```\nx") == "``````\n```\nx\n``````\n");
+  report::Table table({"name", ">n"});
+  table.add({"operator||", "1"});
+  CHECK(table.markdown() == "| name | n |\n|---|--:|\n| `operator`&#124;&#124; | 1 |\n");
+}
+
 TEST_CASE("a quoted word reaches a program unchanged") {
   const Shell shell;
   for (const std::string word : {"", "a b", "it's", "$(id) `id` \\ \" * ; é", "~", "plain/x=1"}) {

@@ -41,6 +41,21 @@ std::size_t longest_backticks(std::string_view text) {
   return longest;
 }
 
+/// An underscore within a word is no markup, and an emoji takes two colons.
+bool has_markup(std::string_view line) {
+  const auto in_word = [&](std::size_t at) {
+    return at < line.size() && std::isalnum(static_cast<unsigned char>(line[at])) != 0;
+  };
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '_' && !(in_word(at - 1) && in_word(at + 1))) {
+      return true;
+    }
+  }
+  const auto has = [&](std::string_view text) { return line.find(text) != std::string_view::npos; };
+  return line.find_first_of("\\`*[]<>|~&$@#!") != std::string_view::npos ||
+         std::ranges::count(line, ':') > 1 || has("://") || has("www.");
+}
+
 }  // namespace
 
 std::string quantity(double value, std::string_view unit) {
@@ -115,8 +130,7 @@ std::string printable(std::string_view text) {
 
 std::string markdown_text(std::string_view text) {
   const std::string line = printable(text);
-  const bool has_link = line.find("://") != std::string::npos || line.find("www.") != std::string::npos;
-  if (!has_link && line.find_first_of("\\`*_[]<>|~&$@#!:") == std::string::npos) {
+  if (!has_markup(line)) {
     return line;
   }
   // A backslash would not stop a mention or a link, but a code span does. A table finds its cells
@@ -126,8 +140,8 @@ std::string markdown_text(std::string_view text) {
     const std::size_t end = std::min(line.find('|', start), line.size());
     if (const std::string piece = line.substr(start, end - start); !piece.empty()) {
       const std::size_t ticks = longest_backticks(piece);
-      out += fmt::format("{0}{1}{2}{1}{0}", std::string(ticks + 1, '`'), ticks == 0 ? "" : " ",
-                         piece);
+      out +=
+          fmt::format("{0}{1}{2}{1}{0}", std::string(ticks + 1, '`'), ticks == 0 ? "" : " ", piece);
     }
     out += end == line.size() ? "" : "&#124;";
     start = end + 1;
