@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "cli/commands.h"
+#include "cli/flags/completion.h"
 #include "cli/flags/flags.h"
 #include "core/error.h"
 #include "runner/interrupt.h"
@@ -8,16 +9,26 @@
 namespace driftgate::cli {
 namespace {
 
+/// Newer versions of CLI11 wrap a footer, which would break the examples for pasting.
+void keep_footers_whole(auto& formatter) {
+  if constexpr (requires { formatter.enable_footer_formatting(false); }) {
+    formatter.enable_footer_formatting(false);
+  }
+}
+
 int parse_and_run(int argc, char** argv) {
   CLI::App app("Performance gates for libtorch and CUDA code, run by ctest.", "driftgate");
   app.set_version_flag("--version", "driftgate " DRIFTGATE_VERSION);
   app.require_subcommand(1);
+  keep_footers_whole(*app.get_formatter());
   flags::Invocation call;
   flags::add_gate_commands(app, call);
   flags::add_baseline_commands(app, call);
   flags::add_history_commands(app, call);
   flags::add_exchange_commands(app, call);
   flags::add_measuring_commands(app, call);
+  flags::add_completion_commands(app, call);
+  app.footer("Example: driftgate baseline refresh --build build");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
