@@ -7,5 +7,6 @@ dependencies:
   - clang-tools=22
   - clangxx=22
   - shellcheck
+  - actionlint>=1.7.10  # Knows YAML anchors
   - ruff
   - benchmark  # Headers, for the benchmark beside it

@@ -28,7 +28,7 @@ TEST_CASE("the summary lists what was not gated, quarantined or not yet accepted
                  has("it flips  its verdict would be") && has(odd + "  instructions -5.0%"));
   CHECK(in_ci.last_line() == "driftgate baseline accept .driftgate/history.db");
   CHECK_THAT(read_file(project.path("page.md")),
-             has("earlier\n### driftgate, 4 tests") && has("**Not gated**") && !has("a|b"));
+             has("earlier\n\n### driftgate, 4 tests") && has("**Not gated**") && !has("a|b"));
 
   project.must(project.gate_all(all).last_line());
   CHECK_THAT(project.gate_all(all).output, has("2 pass") && !has("Improved"));
@@ -61,7 +61,7 @@ TEST_CASE("in CI, a run fails when over a tenth of it was inconclusive") {
   }
   project.script(cases);
   project.must("driftgate baseline refresh");
-  cases["0"].with("allocations", {30, 30, 30, 30, 30, 20});
+  cases["0"].with("allocations", {30, 30, 20});
   project.script(cases);
   const Ran tenth = project.gate_all(names, "CI=true");
   CHECK(tenth.exit == 0);

@@ -76,10 +76,9 @@ class Team : public OutsideProject {
 
   /// Commits and pushes what `change` does on the laptop. Returns the commit.
   std::string push(const std::string& change) const {
-    return std::string(trim(must("cd project && { " + change +
-                                 "; } >&2 2>/dev/null && git add -A baselines nested && "
-                                 "git commit -qm change && git push -q origin HEAD && "
-                                 "git rev-parse HEAD")));
+    must("cd project && " + change +
+         " && git add -A baselines nested && git commit -qm change && git push -q origin HEAD");
+    return std::string(trim(must("git -C project rev-parse HEAD")));
   }
 
   /// Runs a script in a fresh clone, as a runner would.
