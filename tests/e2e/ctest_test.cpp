@@ -113,7 +113,10 @@ TEST_CASE("a result is credited to the commit that its executable was built from
     };
     const std::string build = "cmake --build build --target nested";
     const std::string first = commit("git init -q && touch README && git add .");
-    project.must("cmake -S project -B build -G " + generator + " && " + build);
+    // The linker's own list of dependencies garbles a path with spaces, and every build would link.
+    project.must(
+        fmt::format("cmake -S project -B build -DCMAKE_LINK_DEPENDS_USE_LINKER=OFF -G {} && {}",
+                    generator, build));
     CHECK(credited() == first + "|0");
 
     const std::string prose = commit("echo prose >README");
