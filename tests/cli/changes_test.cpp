@@ -24,6 +24,8 @@ TEST_CASE("changes are located, ranked and grouped by commit") {
                  has("0002000200..0003000300") && !has("small") && has("--top 0"));
   CHECK(project.must("driftgate changes flat --json") == "[]\n");
   CHECK(project.must("driftgate changes spike") == "No change in 1 series.\n");
+  project.add({stored_run("new", time_of(10), 0), stored_run("new", time_of(20), 1)});
+  CHECK_THAT(project.must("driftgate changes new"), has("Too few points to tell in 1 of them"));
   CHECK(project.run("driftgate changes absent").exit == 2);
 }
 

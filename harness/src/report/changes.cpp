@@ -65,13 +65,19 @@ std::string members_table(const history::SuiteChanges& all, const history::Chang
 }  // namespace
 
 std::string changes_text(const history::SuiteChanges& all, std::size_t most) {
+  const std::string untold =
+      all.too_short == 0
+          ? ""
+          : fmt::format("Too few points to tell in {} of them: a noisy series needs six.\n",
+                        all.too_short);
   if (all.changes.empty()) {
-    return fmt::format("No change in {} series.\n", all.series);
+    return fmt::format("No change in {} series.\n", all.series) + untold;
   }
   const std::size_t shown = most == 0 ? all.groups.size() : std::min(all.groups.size(), most);
   std::string out =
       fmt::format("{} at {} in {} series, largest first.\n", counted(all.changes.size(), "change"),
                   counted(all.groups.size(), "commit"), all.series);
+  out += untold;
   bool cut = shown < all.groups.size();
   for (const history::ChangeGroup& group : std::span(all.groups).first(shown)) {
     out += "\n" + group_heading(all, group) +

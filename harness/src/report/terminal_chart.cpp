@@ -27,7 +27,7 @@ struct Column {
 /// A series squeezed into some columns.
 class Plot {
  public:
-  Plot(const history::Series& series, std::size_t most)
+  Plot(const history::Series& series, const history::Analysis& analysis, std::size_t most)
       : points_(series.points.size()), columns_(std::min(points_, most)) {
     std::vector<std::vector<double>> values(columns_.size());
     for (std::size_t i = 0; i < points_; ++i) {
@@ -37,19 +37,19 @@ class Plot {
     }
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (!values[i].empty()) {
-        const auto [least, greatest] = std::ranges::minmax(values[i]);
+        std::ranges::sort(values[i]);
+        const std::size_t tenth = values[i].size() / 10;
         const double median = stats::median(values[i]);
-        columns_[i] = {median, least, greatest};
+        columns_[i] = {median, values[i][tenth], values[i][values[i].size() - 1 - tenth]};
         low_ = std::min(low_, median);
         high_ = std::max(high_, median);
       }
     }
-  }
-
-  /// Makes room for the noise band, so that noise does not fill the chart and look like a change.
-  void include(const history::Level& level) {
-    low_ = std::min(low_, level.value - level.noise);
-    high_ = std::max(high_, level.value + level.noise);
+    // Room for the noise band, so that noise does not fill the chart and look like a change.
+    for (const history::Level& level : analysis.levels) {
+      low_ = std::min(low_, level.value - level.noise);
+      high_ = std::max(high_, level.value + level.noise);
+    }
   }
 
   std::size_t column_of(std::size_t point) const { return point * columns_.size() / points_; }
@@ -90,10 +90,7 @@ std::string terminal_chart(const history::Series& series, const history::Analysi
   if (analysis.levels.empty()) {
     return "";
   }
-  Plot plot(series, kWidth);
-  for (const history::Level& level : analysis.levels) {
-    plot.include(level);
-  }
+  const Plot plot(series, analysis, kWidth);
   const std::size_t count = plot.columns().size();
   const std::size_t spacing = std::min<std::size_t>(kWidth / count, 3);
   const std::string top = printable(quantity(plot.high(), series.unit));
@@ -124,9 +121,9 @@ std::string terminal_chart(const history::Series& series, const history::Analysi
                            series.marks.empty() ? "" : "  T toolchain");
 }
 
-std::string sparkline(const history::Series& series) {
+std::string sparkline(const history::Series& series, const history::Analysis& analysis) {
   constexpr std::array<const char*, kHeight> kBars{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  const Plot plot(series, kSparkWidth);
+  const Plot plot(series, analysis, kSparkWidth);
   std::string bars;
   for (const auto& column : plot.columns()) {
     bars += column ? kBars.at(plot.row_of(column->median)) : " ";

@@ -171,7 +171,7 @@ void TrendOverview::add(const Trend& trend) {
     notes.push_back(marks_text(marks_at(trend, series.marks.back().point)));
   }
   const Point& last = series.points.back();
-  table_.add({series.case_name, series.metric, sparkline(series),
+  table_.add({series.case_name, series.metric, sparkline(series, trend.analysis),
               last.value ? quantity(*last.value, series.unit) : std::string(last.verdict),
               overall_change(trend), series.machine, fmt::format("{}", fmt::join(notes, "; "))});
 }
