@@ -66,8 +66,8 @@ def time_commands(folder):
     report(folder, "trend", trend, 11)
     report(folder, "trend --json", f"{trend} --json", 11)
     report(folder, "compare, all series", "compare HEAD~100 HEAD", 3)
-    report(folder, "changes", "changes", 1)
-    report(folder, "changes --json", "changes --json", 1)
+    report(folder, "changes", "changes", 3)
+    report(folder, "changes --json", "changes --json", 3)
     _, megabytes, output = measure(folder, DRIVER, "store", DATABASE)
     stores = sorted(1000 * seconds for seconds in json.loads(output))
     print(

@@ -27,6 +27,17 @@ TEST_CASE("trend follows git's order, whatever the dates, and a merge stores tha
   CHECK(project.column("trend a", "value") == Json{100, 101, 102, 103, 104});
 }
 
+TEST_CASE("git's order holds among hundreds of commits that git does not have") {
+  const Archive project;
+  project.add(counts("imported", std::vector<double>(600, 1)));
+  const std::string parent = project.commit();
+  project.add({stored_run("a", count_of(1), 9, parent),
+               stored_run("a", count_of(2), 8, project.commit()),
+               stored_run("a", count_of(3), 10, "--all")});
+  CHECK(project.column("trend a", "value") == Json{1, 2, 3});
+  CHECK(project.column("trend a", "in_git_order") == Json{true, true, false});
+}
+
 TEST_CASE("in a shallow clone, the one known commit does not pass those measured before it") {
   const Archive project;
   std::vector<db::StoredRun> runs;

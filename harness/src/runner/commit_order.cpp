@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <span>
-#include <unordered_map>
 
 #include "core/text.h"
 
@@ -12,8 +10,8 @@ namespace {
 
 /// An imported "hash" may be any text, and must not reach git as an option or a branch's name.
 bool is_hash(const std::string& text) {
-  return text.size() >= 7 && text.size() <= 64 &&
-         text.find_first_not_of("0123456789abcdef") == std::string::npos;
+  const auto is_digit = [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'); };
+  return text.size() >= 7 && text.size() <= 64 && std::ranges::all_of(text, is_digit);
 }
 
 /// Takes the text up to a separator, and the separator, off the front.
@@ -24,8 +22,8 @@ std::string_view take(std::string_view& text, char separator) {
 }
 
 /// `lines` are "date commit parent...", parents first.
-std::unordered_map<std::string_view, std::int64_t> positions_in(std::string_view lines) {
-  std::unordered_map<std::string_view, std::int64_t> positions;
+std::map<std::string_view, std::int64_t> positions_in(std::string_view lines) {
+  std::map<std::string_view, std::int64_t> positions;
   while (!lines.empty()) {
     std::string_view line = take(lines, '\n');
     const std::string_view date = take(line, ' ');
@@ -50,35 +48,36 @@ bool CommitOrder::is_complete() const {
   return git_.line({"rev-parse", "--is-shallow-repository"}) == "false";
 }
 
-std::string CommitOrder::list(Git::Arguments flags, const std::vector<std::string>& hashes) const {
-  // With --missing, a partial clone does not ask its remote for the commits that it lacks.
-  flags.insert(flags.begin(), {"rev-list", "--ignore-missing", "--missing=allow-any"});
-  const std::size_t count = flags.size();
-  std::ranges::copy_if(hashes, std::back_inserter(flags), is_hash);
-  if (flags.size() == count) {
-    return "";
-  }
-  flags.emplace_back("--");
-  return git_.ask(flags).value_or("");
+std::string CommitOrder::list(Git::Arguments words) const {
+  // Git would otherwise look for a ref named like each hash, and a partial clone would ask its
+  // remote for the commits that it lacks.
+  words.insert(words.begin(), {"-c", "core.warnAmbiguousRefs=false", "rev-list", "--ignore-missing",
+                               "--missing=allow-any"});
+  words.emplace_back("--");
+  return git_.ask(words).value_or("");
 }
 
 std::map<std::string, std::int64_t> CommitOrder::positions(
     const std::vector<std::string>& hashes) const {
-  constexpr std::size_t kAtOnce = 10'000;  // Well within the usual 2 MiB of a command line.
+  // Git searches its packs anew for each hash that it lacks. For many, it is quicker to walk all
+  // that a ref or a reflog reaches, which leaves out only commits that git is about to delete.
+  constexpr std::size_t kMostNamed = 500;
+  Git::Arguments words;
+  std::ranges::copy_if(hashes, std::back_inserter(words), is_hash);
+  if (words.empty()) {
+    return {};
+  }
+  if (words.size() > kMostNamed) {
+    words = {"--all", "--reflog"};
+  }
+  words.insert(words.begin(), {"--timestamp", "--parents", "--topo-order", "--reverse"});
+  const std::string lines = list(words);
+  const auto walked = positions_in(lines);
   std::map<std::string, std::int64_t> found;
-  for (std::size_t at = 0; at < hashes.size(); at += kAtOnce) {
-    const auto part = std::span(hashes).subspan(at, std::min(kAtOnce, hashes.size() - at));
-    const std::string lines =
-        list({"--timestamp", "--parents", "--topo-order", "--reverse"}, {part.begin(), part.end()});
-    const auto walked = positions_in(lines);
-    std::vector<std::pair<std::string_view, std::int64_t>> sorted(walked.begin(), walked.end());
-    std::ranges::sort(sorted);
-    for (const std::string& hash : part) {
-      const auto whole = std::ranges::lower_bound(sorted, std::string_view(hash), {},
-                                                  [](const auto& one) { return one.first; });
-      if (is_hash(hash) && whole != sorted.end() && whole->first.starts_with(hash)) {
-        found[hash] = whole->second;
-      }
+  for (const std::string& hash : hashes) {
+    const auto whole = walked.lower_bound(hash);
+    if (is_hash(hash) && whole != walked.end() && whole->first.starts_with(hash)) {
+      found[hash] = whole->second;
     }
   }
   return found;
@@ -91,7 +90,7 @@ std::optional<std::string> CommitOrder::resolve(const std::string& name) const {
 }
 
 std::vector<std::string> CommitOrder::ancestors(const std::string& hash) const {
-  return is_complete() ? split(list({}, {hash}), '\n') : std::vector<std::string>();
+  return is_complete() ? split(list({hash}), '\n') : std::vector<std::string>();
 }
 
 }  // namespace driftgate::runner

@@ -30,7 +30,7 @@ class CommitOrder {
   std::vector<std::string> ancestors(const std::string& hash) const;
 
  private:
-  std::string list(Git::Arguments flags, const std::vector<std::string>& hashes) const;
+  std::string list(Git::Arguments words) const;
 
   Git git_;
 };
