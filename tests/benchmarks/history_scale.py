@@ -37,18 +37,21 @@ def fill(folder, commits):
 
 
 def measure(folder, *command):
-    """The seconds, the peak memory in MB and the output of one command."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
+    """The seconds and the peak memory in MB of one command, which prints to the file `output`.
+
+    A child starts as a copy of this program, so no figure is below this program's own memory.
+    """
+    with open(folder / "output", "w") as output:
+        start = time.perf_counter()
+        with subprocess.Popen(command, cwd=folder, stdout=output, stderr=output) as process:
+            _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
-        raise SystemExit(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024, output
+        raise SystemExit(f"{command} failed; see {output.name}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def report(folder, label, words, times):
-    results = [measure(folder, "driftgate", *words.split())[:2] for _ in range(times)]
+    results = [measure(folder, "driftgate", *words.split()) for _ in range(times)]
     seconds, megabytes = zip(*results, strict=True)
     print(f"  {label}: {1000 * statistics.median(seconds):.1f} ms, {max(megabytes):.0f} MB")
 
@@ -68,8 +71,8 @@ def time_commands(folder):
     report(folder, "compare, all series", "compare HEAD~100 HEAD", 3)
     report(folder, "changes", "changes", 3)
     report(folder, "changes --json", "changes --json", 3)
-    _, megabytes, output = measure(folder, DRIVER, "store", DATABASE)
-    stores = sorted(1000 * seconds for seconds in json.loads(output))
+    _, megabytes = measure(folder, DRIVER, "store", DATABASE)
+    stores = sorted(1000 * seconds for seconds in json.loads((folder / "output").read_text()))
     print(
         f"  storing a run: median {statistics.median(stores):.1f} ms, "
         f"slowest of {len(stores)} {stores[-1]:.1f} ms, {megabytes:.0f} MB"

@@ -6,7 +6,9 @@
 #include <random>
 
 #include "db/timestamp.h"
+#include "stats/estimators.h"
 #include "stats/exact_steps.h"
+#include "stats/median_finder.h"
 #include "support/check.h"
 
 namespace driftgate::test {
@@ -73,9 +75,36 @@ TEST_CASE("three values make a level if the step is clear, and one or two are a 
   }
   values[0] = values[20] = values[21] = values[38] = values[39] = 200;
   CHECK(noisy(values).empty());
-  values[20] = values[21] = 100;
+  values[0] = values[20] = values[21] = 100;
   values[37] = 201;
   CHECK(noisy(values) == Places{37});
+  // A series that has had a spike of that size needs more.
+  values[0] = values[36] = values[35] = 200;
+  CHECK(noisy(values) == Places{35});
+}
+
+TEST_CASE("a slope or a staircase is not taken for correlated noise") {
+  std::mt19937 random(3);
+  std::normal_distribution<double> noise(0, 5);
+  Values slope;
+  Values stairs;
+  for (int i = 0; i < 60; ++i) {
+    slope.push_back(1000 + (3 * i) + noise(random));
+    stairs.push_back(1000 + (10 * (i - (i % 10))) + noise(random));
+  }
+  CHECK_FALSE(noisy(slope).empty());
+  CHECK(noisy(stairs) == Places{10, 20, 30, 40, 50});
+}
+
+TEST_CASE("the quick median agrees with sorting, with ties and without") {
+  std::mt19937 random(4);
+  stats::MedianFinder finder;
+  for (std::size_t trial = 0; trial < 600; ++trial) {
+    Values values(1 + (trial / 3));
+    const unsigned kinds = trial % 2 == 0 ? 4 : 1'000'000;
+    std::ranges::generate(values, [&] { return static_cast<double>(random() % kinds); });
+    REQUIRE(finder.of(values) == stats::median(values));
+  }
 }
 
 TEST_CASE("series that are empty, short, constant or extreme have one level at most") {

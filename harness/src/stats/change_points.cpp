@@ -30,11 +30,14 @@ class Pruning {
     }
   }
 
-  /// `strictness` multiplies the evidence that a step needs.
+  /// `strictness` multiplies the evidence that a step needs. The first call has 1.
   void prune(double strictness) {
     strictness_ = strictness;
+    const double highest_bar = kLeastEvidence + std::log(static_cast<double>(values_.size()));
     for (std::size_t i = 0; i + 1 < nodes_.size(); i = nodes_[i].next) {
-      weigh(i);
+      if (nodes_[i].surplus <= (strictness - 1) * highest_bar) {
+        weigh(i);
+      }
     }
     while (!failing_.empty()) {
       const Node dropped = nodes_[failing_.begin()->second];
@@ -46,15 +49,14 @@ class Pruning {
     }
   }
 
+  /// Without their deviations.
   std::vector<Segment> segments() {
     std::vector<Segment> out;
     for (std::size_t i = 0; i + 1 < nodes_.size(); i = nodes_[i].next) {
       const Step& step = nodes_[i].step;
-      const auto values =
-          values_.subspan(step.place, nodes_[nodes_[i].next].step.place - step.place);
-      const double level = test_.median(values);
-      out.push_back(
-          {step.place, level, test_.deviation(values, level), step.earliest, step.latest});
+      const std::size_t end = nodes_[nodes_[i].next].step.place;
+      out.push_back({step.place, median_.of(values_.subspan(step.place, end - step.place)), 0,
+                     step.earliest, step.latest});
     }
     return out;
   }
@@ -102,6 +104,7 @@ class Pruning {
   double least_;
   double strictness_ = 1;
   StepTest test_;
+  MedianFinder median_;
   std::vector<Node> nodes_;
   std::set<std::pair<double, std::size_t>> failing_;
 };
@@ -132,9 +135,17 @@ std::vector<Segment> noisy_segments(std::span<const double> values, double least
   pruning.prune(1);
   std::vector<Segment> segments = pruning.segments();
   // Where noise lingers, one spike makes a short level, which its own few values cannot reveal.
-  if (const double lingers = persistence(values, segments); segments.size() > 1 && lingers > 0) {
+  if (const double lingers = segments.size() > 1 ? persistence(values, segments) : 0; lingers > 0) {
     pruning.prune(1 + lingers);
     segments = pruning.segments();
+  }
+  MedianFinder median;
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    Segment& segment = segments[i];
+    const std::size_t end = i + 1 < segments.size() ? segments[i + 1].begin : values.size();
+    segment.deviation = kDeviationsPerMad * median.of(end - segment.begin, [&](std::size_t at) {
+      return std::abs(values[segment.begin + at] - segment.level);
+    });
   }
   return segments;
 }
@@ -143,10 +154,12 @@ double noise_of(std::span<const double> values) {
   if (values.size() < 2) {
     return 0;
   }
-  std::vector<double> differences(values.size() - 1);
-  std::ranges::transform(values.subspan(1), values, differences.begin(), std::minus{});
-  StepTest test;
-  return test.deviation(differences, test.median(differences)) / std::sqrt(2.0);
+  MedianFinder median;
+  const auto difference = [&](std::size_t i) { return values[i + 1] - values[i]; };
+  const double slope = median.of(values.size() - 1, difference);
+  return kDeviationsPerMad / std::sqrt(2.0) * median.of(values.size() - 1, [&](std::size_t i) {
+    return std::abs(difference(i) - slope);
+  });
 }
 
 }  // namespace driftgate::stats

@@ -9,7 +9,6 @@
 namespace driftgate::stats {
 namespace {
 
-constexpr double kDeviationsPerMad = 1.4826;
 constexpr double kRamp = 1.2;       ///< Deviations from the middle, beyond which all score alike.
 constexpr double kPlausible = 3.0;  ///< A place is, within this log-likelihood of the best.
 constexpr double kReachOfNoise = 5;  ///< Median distances between neighbours.
@@ -22,50 +21,33 @@ double divergence(double p, double q) {
 }
 
 double mean_of(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+/// Of a value from its level.
+double distance(std::span<const double> values, const Step& step, std::size_t i) {
+  return std::abs(values[i] - (i < step.place ? step.before : step.after));
 }
 
 /// Scores saturate, so a few values can never say much. A gap between the levels that is far wider
 /// than all the scatter says the rest.
 double evidence_of_gap(std::span<const double> values, const Step& step) {
   double scatter = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    scatter = std::max(scatter, std::abs(values[i] - (i < step.place ? step.before : step.after)));
+  const double half = std::abs(step.after - step.before) / 2;
+  for (std::size_t i = 0; i < values.size() && scatter < half; ++i) {
+    scatter = std::max(scatter, distance(values, step, i));
   }
-  const double ratio = std::abs(step.after - step.before) / (2 * scatter);
+  const double ratio = half / scatter;
   return ratio > 1 ? 4 * std::log(std::min(ratio, 1e3)) : 0;
 }
 
 }  // namespace
 
-double StepTest::median_of_scratch() {
-  const auto middle = scratch_.begin() + std::ssize(scratch_) / 2;
-  std::ranges::nth_element(scratch_, middle);
-  return scratch_.size() % 2 == 1
-             ? *middle
-             : std::midpoint(*std::max_element(scratch_.begin(), middle), *middle);
-}
-
-double StepTest::median(std::span<const double> values) {
-  scratch_.assign(values.begin(), values.end());
-  return median_of_scratch();
-}
-
-double StepTest::deviation(std::span<const double> values, double centre) {
-  scratch_.resize(values.size());
-  std::ranges::transform(values, scratch_.begin(),
-                         [&](double value) { return std::abs(value - centre); });
-  return kDeviationsPerMad * median_of_scratch();
-}
-
 void StepTest::measure(std::span<const double> values, Step& step) {
-  step.before = median(values.first(step.place));
-  step.after = median(values.subspan(step.place));
-  scratch_.resize(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    scratch_[i] = std::abs(values[i] - (i < step.place ? step.before : step.after));
-  }
-  step.noise = kDeviationsPerMad * median_of_scratch();
+  step.before = median_.of(values.first(step.place));
+  step.after = median_.of(values.subspan(step.place));
+  step.noise = kDeviationsPerMad *
+               median_.of(values.size(), [&](std::size_t i) { return distance(values, step, i); });
 }
 
 /// From 0 for a value that speaks for the old level to 1 for the new. However wild an outlier is,
@@ -81,32 +63,28 @@ void StepTest::score(std::span<const double> values, const Step& step) {
   });
 }
 
-void StepTest::locate(Step& step) const {
+/// The step is where the votes for the old level, less those for the new, add up to most.
+void StepTest::locate(Step& step) {
+  leads_.resize(scores_.size() - kShortestLevel + 1);
+  double lead = 0;
+  double best = -HUGE_VAL;
+  for (std::size_t place = 1; place < leads_.size(); ++place) {
+    leads_[place] = lead += 0.5 - scores_[place - 1];
+    best = place < kShortestLevel ? best : std::max(best, lead);
+  }
+  const auto first = leads_.begin() + kShortestLevel;
+  step.place = static_cast<std::size_t>(std::find(first, leads_.end(), best) - leads_.begin());
   // What one whole vote is worth, as a log-likelihood.
   const double worth = std::min(2 * kRamp * std::abs(step.after - step.before) / step.noise, 8.0);
-  const auto each_place = [&](const auto& visit) {
-    double sum = 0;
-    for (std::size_t place = 1; place + kShortestLevel <= scores_.size(); ++place) {
-      sum += 0.5 - scores_[place - 1];
-      if (place >= kShortestLevel) {
-        visit(place, sum);
-      }
-    }
-  };
-  double best = -HUGE_VAL;
-  each_place([&](std::size_t place, double sum) {
-    if (sum > best) {
-      best = sum;
-      step.place = place;
-    }
-  });
-  step.earliest = step.latest = step.place;
-  each_place([&](std::size_t place, double sum) {
-    if ((best - sum) * worth < kPlausible) {
-      step.earliest = std::min(step.earliest, place);
-      step.latest = std::max(step.latest, place);
-    }
-  });
+  const double plausible = best - (kPlausible / worth);
+  step.earliest = kShortestLevel;
+  while (step.earliest < step.place && leads_[step.earliest] <= plausible) {
+    ++step.earliest;
+  }
+  step.latest = leads_.size() - 1;
+  while (step.latest > step.place && leads_[step.latest] <= plausible) {
+    --step.latest;
+  }
 }
 
 /// A slope or a staircase looks like correlated noise, but takes a series much further than the
@@ -115,10 +93,9 @@ double StepTest::share_of_noise(std::span<const double> values, const Step& step
   if (std::min(step.place, values.size() - step.place) < kShortestSlope) {
     return 1;
   }
-  scratch_.resize(values.size() - 1);
-  std::ranges::transform(values.subspan(1), values, scratch_.begin(),
-                         [](double next, double value) { return std::abs(next - value); });
-  const double reach = kReachOfNoise * median_of_scratch() / std::abs(step.after - step.before);
+  const double usual = median_.of(values.size() - 1,
+                                  [&](std::size_t i) { return std::abs(values[i + 1] - values[i]); });
+  const double reach = kReachOfNoise * usual / std::abs(step.after - step.before);
   return std::min(1.0, reach * reach);
 }
 
@@ -160,7 +137,7 @@ double StepTest::evidence(std::span<const double> values, const Step& step) {
 Step StepTest::weigh(std::span<const double> values, std::size_t guess) {
   Step step{.place = guess, .earliest = guess, .latest = guess};
   measure(values, step);
-  if (step.before == step.after) {
+  if (!std::isnormal(step.after - step.before)) {
     return step;
   }
   score(values, step);

@@ -4,7 +4,12 @@
 #include <span>
 #include <vector>
 
+#include "stats/median_finder.h"
+
 namespace driftgate::stats {
+
+/// The standard deviation of normal noise, over its median distance from its median.
+inline constexpr double kDeviationsPerMad = 1.4826;
 
 /// The likeliest step in a stretch of a series, and how much speaks for it.
 struct Step {
@@ -24,20 +29,16 @@ class StepTest {
   /// on each.
   Step weigh(std::span<const double> values, std::size_t guess);
 
-  /// The median of some values, and their standard deviation by the median distance from it.
-  double median(std::span<const double> values);
-  double deviation(std::span<const double> values, double centre);
-
  private:
-  double median_of_scratch();
   void measure(std::span<const double> values, Step& step);
   void score(std::span<const double> values, const Step& step);
-  void locate(Step& step) const;
+  void locate(Step& step);
   double evidence(std::span<const double> values, const Step& step);
   double share_of_noise(std::span<const double> values, const Step& step);
 
-  std::vector<double> scratch_;
+  MedianFinder median_;
   std::vector<double> scores_;
+  std::vector<double> leads_;
 };
 
 }  // namespace driftgate::stats

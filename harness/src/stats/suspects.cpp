@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <numeric>
+#include <optional>
 #include <set>
 
 namespace driftgate::stats {
 namespace {
 
 constexpr std::size_t kBlock = 32;  ///< The noise is estimated anew for this many values.
+constexpr std::size_t kMostPlaces = 40;  ///< That are tried in one interval.
 constexpr double kClip = 1.5;       ///< Standard deviations.
 constexpr double kLeastScore = 12;  ///< The square of a z-score.
 
@@ -16,52 +20,56 @@ double median_of_three(double a, double b, double c) {
   return std::max(std::min(a, b), std::min(std::max(a, b), c));
 }
 
-/// The median of the five values round `i`. It keeps a step sharp, and ignores two spikes.
-double running_median(std::span<const double> values, std::size_t i) {
-  const auto five = values.subspan(std::clamp<std::size_t>(i, 2, values.size() - 3) - 2, 5);
+/// As a running median it keeps a step sharp, and ignores two spikes.
+double median_of_five(const double* five) {
   return median_of_three(five[4], std::max(std::min(five[0], five[1]), std::min(five[2], five[3])),
                          std::min(std::max(five[0], five[1]), std::max(five[2], five[3])));
 }
 
-/// Near `begin`: the mean distance between neighbours, less its tail, which is 0.75 deviations.
+/// Near `begin`: the mean distance between neighbours, once the longest have been cut down.
 double local_noise(std::span<const double> values, std::size_t begin) {
+  constexpr double kMeanPerDeviation = 1.07;  // For normal noise.
   std::array<double, kBlock> gaps{};
   const std::size_t count = std::min(kBlock, values.size() - 1);
   begin = std::min(begin, values.size() - 1 - count);
-  double mean = 0;
   for (std::size_t i = 0; i < count; ++i) {
     gaps[i] = std::abs(values[begin + i + 1] - values[begin + i]);
-    mean += gaps[i] / static_cast<double>(count);
   }
-  for (int round = 0; round < 3; ++round) {
-    double sum = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      sum += std::min(gaps[i], 2 * mean);
-    }
-    mean = sum / static_cast<double>(count);
+  double mean = HUGE_VAL;
+  for (int round = 0; round < 4; ++round) {
+    mean = std::transform_reduce(gaps.begin(), gaps.end(), 0.0, std::plus{},
+                                 [&](double gap) { return std::min(gap, 2 * mean); }) /
+           static_cast<double>(count);
   }
-  return mean / 1.07;
+  return mean / kMeanPerDeviation;
 }
 
 /// Running sums of the clipped values, and of the variance of their noise.
 struct Sums {
-  std::vector<double> values{0.0};
-  std::vector<double> variances{0.0};
+  std::vector<double> values;
+  std::vector<double> variances;
 
-  explicit Sums(std::span<const double> series) {
-    values.reserve(series.size() + 1);
-    variances.reserve(series.size() + 1);
-    const double origin = running_median(series, 0);
-    double noise = 0;
-    for (std::size_t i = 0; i < series.size(); ++i) {
-      const double centre = running_median(series, i);
-      if (i % kBlock == 0) {
-        // Never zero, so that rounding in the sums is not taken for a step.
-        noise = std::max(local_noise(series, i), 1e-7 * std::abs(centre));
+  explicit Sums(std::span<const double> series)
+      : values(series.size() + 1), variances(series.size() + 1) {
+    const std::size_t count = series.size();
+    // For now `values` holds the running median, in a loop that the compiler can vectorise.
+    double* centres = values.data() + 1;
+    for (std::size_t i = 2; i + 2 < count; ++i) {
+      centres[i] = median_of_five(&series[i - 2]);
+    }
+    centres[0] = centres[1] = centres[2];
+    centres[count - 1] = centres[count - 2] = centres[count - 3];
+    const double origin = centres[0];
+    double sum = 0;
+    double variance = 0;
+    for (std::size_t block = 0; block < count; block += kBlock) {
+      // Never zero, so that rounding in the sums is not taken for a step.
+      const double noise = std::max(local_noise(series, block), 1e-7 * std::abs(centres[block]));
+      for (std::size_t i = block; i < std::min(block + kBlock, count); ++i) {
+        const double off = std::min(kClip * noise, std::max(-kClip * noise, series[i] - centres[i]));
+        values[i + 1] = sum += centres[i] - origin + off;
+        variances[i + 1] = variance += noise * noise;
       }
-      values.push_back(values.back() + (centre - origin) +
-                       std::clamp(series[i] - centre, -kClip * noise, kClip * noise));
-      variances.push_back(variances.back() + (noise * noise));
     }
   }
 };
@@ -73,41 +81,58 @@ struct Split {
   std::size_t end = 0;
 };
 
-/// `weights` has 1 / (left * right) for each place in an interval of this length.
-Split best_split(const Sums& sums, std::size_t begin, std::span<const double> weights) {
-  const std::size_t length = weights.size();
-  const std::size_t end = begin + length;
-  const double mean = (sums.values[end] - sums.values[begin]) / static_cast<double>(length);
-  Split best{0, 0, begin, end};
-  // A step near an end of a long interval is found in a shorter one.
-  const std::size_t margin = std::max(kShortestLevel, length / 8);
-  double expected = sums.values[begin] + (mean * static_cast<double>(margin));
-  for (std::size_t left = margin; left + margin <= length; ++left, expected += mean) {
-    const double excess = sums.values[begin + left] - expected;
-    if (const double score = excess * excess * weights[left]; score > best.score) {
-      best.score = score;
-      best.place = begin + left;
+/// The places that are tried in every interval of one length. A step near an end of a long interval
+/// is found in a shorter one, and one between two places is located when it is weighed.
+class Grid {
+ public:
+  explicit Grid(std::size_t length) : length_(length) {
+    const std::size_t margin = std::max(kShortestLevel, length / 8);
+    const auto whole = static_cast<double>(length);
+    for (std::size_t left = margin; left + margin <= length; left += 1 + (length / kMostPlaces)) {
+      const double share = static_cast<double>(left) / whole;
+      places_.push_back({left, share, 1 / (share * (1 - share))});
     }
   }
-  const double variance = std::max(sums.variances[end] - sums.variances[begin], 1e-300);
-  best.score *= static_cast<double>(length * length) / variance;
-  return best;
-}
+
+  /// Nothing unless it is promising.
+  std::optional<Split> best_split(const Sums& sums, std::size_t begin) const {
+    const std::size_t end = begin + length_;
+    const double start = sums.values[begin];
+    const double total = sums.values[end] - start;
+    const auto score = [&](const Place& place) {
+      const double excess = sums.values[begin + place.left] - start - (total * place.share);
+      return excess * excess * place.weight;
+    };
+    double best = 0;
+    for (const Place& place : places_) {
+      best = std::max(best, score(place));
+    }
+    const double variance = std::max(sums.variances[end] - sums.variances[begin], 1e-300);
+    if (best <= kLeastScore * variance) {
+      return std::nullopt;
+    }
+    return Split{best / variance, begin + std::ranges::max(places_, {}, score).left, begin, end};
+  }
+
+ private:
+  struct Place {
+    std::size_t left;
+    double share;
+    double weight;
+  };
+
+  std::size_t length_;
+  std::vector<Place> places_;
+};
 
 std::vector<Split> promising_splits(std::span<const double> values) {
   const Sums sums(values);
   std::vector<Split> splits;
-  std::vector<double> weights;
-  for (std::size_t length = values.size(); length >= 2 * kShortestLevel;
-       length = (length + 1) / 2) {
-    weights.resize(length);
-    for (std::size_t left = 1; left < length; ++left) {
-      weights[left] = 1 / static_cast<double>(left * (length - left));
-    }
+  for (std::size_t length = values.size(); length >= 2 * kShortestLevel; length = (length + 1) / 2) {
+    const Grid grid(length);
     for (std::size_t begin = 0; begin + (length / 2) < values.size(); begin += length / 2) {
-      const Split split = best_split(sums, std::min(begin, values.size() - length), weights);
-      if (split.score > kLeastScore) {
-        splits.push_back(split);
+      if (const auto split = grid.best_split(sums, std::min(begin, values.size() - length))) {
+        splits.push_back(*split);
       }
     }
   }
