@@ -44,7 +44,8 @@ void add_changes(SuiteChanges& all, const SeriesName& name, const Series& series
   all.series += analysis.levels.empty() ? 0 : 1;
   const auto figures = static_cast<std::size_t>(std::ranges::count_if(
       series.points, [](const Point& point) { return point.value.has_value(); }));
-  all.too_short += figures > 0 && figures < 2 * (analysis.exact ? 1 : stats::kShortestLevel) ? 1 : 0;
+  all.too_short +=
+      figures > 0 && figures < 2 * (analysis.exact ? 1 : stats::kShortestLevel) ? 1 : 0;
   const auto place = [&](std::size_t point) {
     return Place{series.points[point].checkout, series.points[point].recorded};
   };

@@ -38,7 +38,7 @@ struct ChangeGroup {
 struct SuiteChanges {
   std::deque<SuiteChange> changes;  ///< There may be a million, which a vector would hold twice.
   std::vector<ChangeGroup> groups;
-  std::size_t series = 0;  ///< How many had a figure.
+  std::size_t series = 0;     ///< How many had a figure.
   std::size_t too_short = 0;  ///< How many of them had too few points to show any change.
 };
 

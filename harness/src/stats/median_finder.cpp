@@ -41,7 +41,8 @@ double MedianFinder::select(std::size_t count) {
     } else if (odd || rank > smaller) {
       return pivot;
     } else {
-      return std::midpoint(smaller > 0 ? *std::max_element(values, values + smaller) : below, pivot);
+      return std::midpoint(smaller > 0 ? *std::max_element(values, values + smaller) : below,
+                           pivot);
     }
   }
 }

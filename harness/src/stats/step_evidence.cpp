@@ -9,8 +9,8 @@
 namespace driftgate::stats {
 namespace {
 
-constexpr double kRamp = 1.2;       ///< Deviations from the middle, beyond which all score alike.
-constexpr double kPlausible = 3.0;  ///< A place is, within this log-likelihood of the best.
+constexpr double kRamp = 1.2;        ///< Deviations from the middle, beyond which all score alike.
+constexpr double kPlausible = 3.0;   ///< A place is, within this log-likelihood of the best.
 constexpr double kReachOfNoise = 5;  ///< Median distances between neighbours.
 constexpr std::size_t kShortestSlope = 8;
 
@@ -93,8 +93,8 @@ double StepTest::share_of_noise(std::span<const double> values, const Step& step
   if (std::min(step.place, values.size() - step.place) < kShortestSlope) {
     return 1;
   }
-  const double usual = median_.of(values.size() - 1,
-                                  [&](std::size_t i) { return std::abs(values[i + 1] - values[i]); });
+  const double usual = median_.of(
+      values.size() - 1, [&](std::size_t i) { return std::abs(values[i + 1] - values[i]); });
   const double reach = kReachOfNoise * usual / std::abs(step.after - step.before);
   return std::min(1.0, reach * reach);
 }

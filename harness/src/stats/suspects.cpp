@@ -11,10 +11,10 @@
 namespace driftgate::stats {
 namespace {
 
-constexpr std::size_t kBlock = 32;  ///< The noise is estimated anew for this many values.
+constexpr std::size_t kBlock = 32;       ///< The noise is estimated anew for this many values.
 constexpr std::size_t kMostPlaces = 40;  ///< That are tried in one interval.
-constexpr double kClip = 1.5;       ///< Standard deviations.
-constexpr double kLeastScore = 12;  ///< The square of a z-score.
+constexpr double kClip = 1.5;            ///< Standard deviations.
+constexpr double kLeastScore = 12;       ///< The square of a z-score.
 
 double median_of_three(double a, double b, double c) {
   return std::max(std::min(a, b), std::min(std::max(a, b), c));
@@ -66,7 +66,8 @@ struct Sums {
       // Never zero, so that rounding in the sums is not taken for a step.
       const double noise = std::max(local_noise(series, block), 1e-7 * std::abs(centres[block]));
       for (std::size_t i = block; i < std::min(block + kBlock, count); ++i) {
-        const double off = std::min(kClip * noise, std::max(-kClip * noise, series[i] - centres[i]));
+        const double off =
+            std::min(kClip * noise, std::max(-kClip * noise, series[i] - centres[i]));
         values[i + 1] = sum += centres[i] - origin + off;
         variances[i + 1] = variance += noise * noise;
       }
@@ -128,7 +129,8 @@ class Grid {
 std::vector<Split> promising_splits(std::span<const double> values) {
   const Sums sums(values);
   std::vector<Split> splits;
-  for (std::size_t length = values.size(); length >= 2 * kShortestLevel; length = (length + 1) / 2) {
+  for (std::size_t length = values.size(); length >= 2 * kShortestLevel;
+       length = (length + 1) / 2) {
     const Grid grid(length);
     for (std::size_t begin = 0; begin + (length / 2) < values.size(); begin += length / 2) {
       if (const auto split = grid.best_split(sums, std::min(begin, values.size() - length))) {
