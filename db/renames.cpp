@@ -12,18 +12,25 @@ const std::string kRenamedSeries =
 
 }  // namespace
 
-std::size_t rename_case(const Store& store, const std::string& old_name,
-                        const std::string& new_name) {
+std::size_t rename_cases(const Store& store, const std::map<std::string, std::string>& new_names) {
+  if (new_names.empty()) {
+    return 0;
+  }
   const Connection& connection = store.connection();
   Transaction transaction(connection);
-  // After every earlier rename and every run of the test, whatever their machines' clocks said.
-  const Moment moment =
-      Statement(connection,
-                "SELECT max(moment) FROM (SELECT ? AS moment UNION ALL SELECT moment + 1 FROM "
-                "renames UNION ALL SELECT moment FROM runs WHERE case_name = ?)")
-          .with(now(), old_name)
-          .run();
-  Renames::add(connection, moment, old_name, new_name);
+  // After every earlier rename and every run of these tests, whatever their machines' clocks said.
+  Moment moment =
+      std::max(now(), Statement(connection, "SELECT max(moment) + 1 FROM renames").run());
+  Statement runs(connection, "SELECT case_name, moment FROM runs WHERE moment > ?");
+  runs.with(moment);
+  while (runs.next()) {
+    if (new_names.contains(std::string(runs.view(0)))) {
+      moment = std::max(moment, runs.integer(1));
+    }
+  }
+  for (const auto& [old_name, new_name] : new_names) {
+    Renames::add(connection, moment, old_name, new_name);
+  }
   const std::size_t moved = Renames(connection).apply(connection);
   transaction.commit();
   return moved;

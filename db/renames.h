@@ -9,11 +9,10 @@
 
 namespace driftgate::db {
 
-/// Gives one test's runs a new name; both names are exact. It also holds for runs that were
-/// recorded before now and are merged or imported later, so the old name is free for a new test.
-/// Returns the number of runs that moved.
-std::size_t rename_case(const Store& store, const std::string& old_name,
-                        const std::string& new_name);
+/// Gives tests' runs new names, all at once or not at all; the names are exact. It also holds for
+/// runs that were recorded before now and are merged or imported later, so an old name is free for
+/// a new test. Returns the number of runs that moved.
+std::size_t rename_cases(const Store& store, const std::map<std::string, std::string>& new_names);
 
 /// The renames that a history has had.
 class Renames {

@@ -74,9 +74,8 @@ TEST_CASE("renames hold for old runs that are merged later, and free the old nam
   reused[0].recorded_at = "2999-01-01";
   project.add(reused, "late.db");
   const auto store = db::Store::open_existing(project.path("renamed.db"));
-  for (const auto& [from, to] : {std::pair{"a", "spare"}, {"b", "a"}, {"spare", "b"}}) {
-    CHECK(db::rename_case(store, from, to) == 1);
-  }
+  CHECK(db::rename_cases(store, {{"a", "spare"}, {"b", "a"}}) == 2);
+  CHECK(db::rename_cases(store, {{"spare", "b"}}) == 1);
   project.must("driftgate merge late.db renamed.db --db x.db");
   project.must("driftgate merge renamed.db late.db x.db --db y.db");
   for (const char* file : {"x.db", "y.db"}) {

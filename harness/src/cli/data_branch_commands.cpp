@@ -59,11 +59,13 @@ void follow_renames(const db::Store& store, const baseline::Folder& folder) {
   for (const history::SeriesName& series : history::find_series(store, "*", "*", "*")) {
     stored.insert(series.case_name);
   }
+  std::map<std::string, std::string> new_names;
   for (const baseline::Renaming& renaming : baseline::past_renamings(folder)) {
     if (stored.contains(renaming.from)) {
-      db::rename_case(store, renaming.from, renaming.to);
+      new_names.emplace(renaming.from, renaming.to);
     }
   }
+  db::rename_cases(store, new_names);
 }
 
 }  // namespace

@@ -85,10 +85,7 @@ int rename(const CommonOptions& common, const RenameOptions& options) {
   const std::string text =
       entries.empty() ? "" : baseline::with_cases_renamed(settings.baselines, entries);
 
-  std::size_t runs = 0;
-  for (const auto& [from, to] : tests) {
-    runs += store ? db::rename_case(*store, from, to) : 0;
-  }
+  const std::size_t runs = store ? db::rename_cases(*store, tests) : 0;
   baseline::carry_out(folder, moves);
   if (!entries.empty()) {
     write_file(baseline::project_file_in(settings.baselines), text);
