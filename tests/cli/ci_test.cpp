@@ -1,5 +1,7 @@
 // The commits that CI systems check out, and the data branch.
 
+#include "runner/built_from.h"
+#include "runner/git.h"
 #include "support/check.h"
 #include "support/sandbox.h"
 
@@ -62,6 +64,46 @@ TEST_CASE("a pull request's results name its head, and not the merge that CI mad
   CHECK(project.credited(github) == head + "|fork:topic");
   project.must("git checkout -q --detach main");
   CHECK(project.credited(github) == project.hash("main") + "|NULL");
+}
+
+TEST_CASE("an old executable with a library of newer code belongs to no commit as it is") {
+  const Cloned project;
+  const runner::Manifest manifest = runner::read_manifest(project.path("build"), "");
+  runner::Target target = manifest.targets.at(0);
+  target.executable = project.path("build/perf");
+  const std::vector<std::string> libraries{project.path("build/lib.so")};
+  runner::write_revision(manifest.scratch() / "perf.built-from",
+                         {"old", "main", false, "its code"});
+  const auto credited = [&] {
+    return runner::credited_revision(manifest, target, {"new", "main", false, "other code"},
+                                     libraries);
+  };
+  project.must("touch -d 2001-01-01 build/lib.so && touch -d 2002-01-01 build/perf");
+  CHECK(credited().commit == "old");
+  CHECK_FALSE(credited().dirty);
+  project.must("touch -d 2003-01-01 build/lib.so");
+  CHECK(credited().dirty);
+  CHECK(credited().code.empty());
+}
+
+TEST_CASE("the code follows submodules and odd names, and not baselines") {
+  const Cloned project;
+  project.must(
+      "git init -q part && echo 1 >part/file && git -C part add . && git -C part commit -qm one && "
+      "echo 1 >'-a \"b\" é' && git add -- part -a* 2>/dev/null && git commit -qm parts");
+  const auto now = [&] { return runner::current_revision(project.path("baselines")); };
+  std::set<std::string> codes{now().code};
+  project.must("rm -r baselines/* && echo {} >baselines/driftgate.json && git add baselines");
+  CHECK(codes.contains(now().code));
+  CHECK_FALSE(now().dirty);
+  for (const char* change : {"echo 2 >part/file", "echo 3 >part/file",
+                             "git -C part commit -qam two", "echo 2 >'-a \"b\" é'"}) {
+    project.must(change);
+    CHECK(codes.insert(now().code).second);
+    CHECK(now().dirty);
+  }
+  project.must("git commit -qam all");
+  CHECK(codes.contains(now().code));
 }
 
 TEST_CASE("results go to the data branch once, and come back with one command") {
