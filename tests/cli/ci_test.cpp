@@ -1,5 +1,7 @@
 // The commits that CI systems check out, and the data branch.
 
+#include <set>
+
 #include "runner/built_from.h"
 #include "runner/git.h"
 #include "support/check.h"

@@ -90,7 +90,7 @@ class Team : public OutsideProject {
         "git checkout -q --detach {} && env CI=true DRIFTGATE_METRICS=instructions,allocations",
         clone_flags, commit);
     for (const auto& [name, value] : variables) {
-      line += " " + shell_quote(name + "=" + value);
+      line += fmt::format(" {}={}", name, shell_quote(value));
     }
     return run(line + " bash -e -c " + shell_quote(script));
   }
@@ -126,7 +126,7 @@ Ran on_github(const Team& team, const Event& event) {
       {"github.event.pull_request.base.sha || github.event.before", event.base}};
   for (auto& [name, value] : job.variables) {
     for (const auto& [expression, result] : expressions) {
-      value = replaced(value, "${{ " + expression + " }}", result);
+      value = replaced(value, fmt::format("${{{{ {} }}}}", expression), result);
     }
     REQUIRE_THAT(value, !has("${{"));
   }

@@ -29,6 +29,25 @@ void conclude_unmeasured(CaseOutcome& outcome, const std::vector<Expectation>& e
   }
 }
 
+/// Gives a test what its metrics come to.
+void conclude_measured(CaseOutcome& outcome, const std::vector<Expectation>& expected,
+                       Purpose purpose) {
+  outcome.verdict = gate::overall(outcome.metrics);
+  if (outcome.verdict == Verdict::NoBaseline &&
+      std::ranges::count(outcome.metrics, Verdict::NoBaseline, &MetricOutcome::verdict) == 0) {
+    outcome.verdict = purpose == Purpose::Gate ? Verdict::NoBaseline : Verdict::Skipped;
+    outcome.reason =
+        purpose == Purpose::Gate ? "nothing was compared" : "there is nothing to record";
+    outcome.reason += expected.empty() && purpose != Purpose::RefreshNewMachine
+                          ? ", as none of the selected metrics applies"
+                          : "";
+  }
+  outcome.required = std::ranges::any_of(expected, [](const Expectation& one) {
+    return one.required && one.metric->gated() && !one.baseline;
+  });
+  outcome.acceptable = gate::is_acceptable(outcome.metrics);
+}
+
 std::optional<Partner> partner_for(const Target& target, const protocol::Description& test,
                                    std::vector<Expectation> expected, const Settings& settings) {
   std::erase_if(expected,
@@ -129,20 +148,7 @@ void CaseRunner::measure(protocol::Description test, Purpose purpose,
   }
 
   outcome.metrics = sampling.outcomes();
-  outcome.verdict = gate::overall(outcome.metrics);
-  if (outcome.verdict == Verdict::NoBaseline &&
-      std::ranges::count(outcome.metrics, Verdict::NoBaseline, &MetricOutcome::verdict) == 0) {
-    outcome.verdict = purpose == Purpose::Gate ? Verdict::NoBaseline : Verdict::Skipped;
-    outcome.reason =
-        purpose == Purpose::Gate ? "nothing was compared" : "there is nothing to record";
-    outcome.reason += expected.empty() && purpose != Purpose::RefreshNewMachine
-                          ? ", as none of the selected metrics applies"
-                          : "";
-  }
-  outcome.required = std::ranges::any_of(expected, [](const Expectation& one) {
-    return one.required && one.metric->gated() && !one.baseline;
-  });
-  outcome.acceptable = gate::is_acceptable(outcome.metrics);
+  conclude_measured(outcome, expected, purpose);
   if (outcome.acceptable && settings_->ci) {
     time_alone(test.spec, expected, outcome);
   }
