@@ -74,7 +74,9 @@ set_target_properties(driftgate_judge PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATC
 target_compile_options(driftgate_judge PRIVATE -O1)
 add_executable(driftgate::judge ALIAS driftgate_judge)
 target_link_libraries(driftgate_judge PRIVATE driftgate_cli CLI11::CLI11)
-target_compile_definitions(driftgate_judge PRIVATE DRIFTGATE_VERSION="${PROJECT_VERSION}")
+# Not in main.cpp: clang-tidy finds no compile command for a part of a unity build.
+set_source_files_properties(src/cli/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS DRIFTGATE_VERSION="${PROJECT_VERSION}")
 set_target_properties(driftgate_judge PROPERTIES
   OUTPUT_NAME driftgate EXPORT_NAME judge RUNTIME_OUTPUT_DIRECTORY "${stage}bin"
   INSTALL_RPATH "$ORIGIN/../${private_dir}")

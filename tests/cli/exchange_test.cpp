@@ -43,8 +43,8 @@ TEST_CASE("import: a row with the public keys is stored once, with its time in n
   const Importer project;
   CHECK_THAT(project.import_text(kRow).output, has("1 result, 1 new"));
   const std::string row = kRow;
-  for (const std::string& same : {row, "\xEF\xBB\xBF" + row + "\r\n\r\n" + row + "\r\n",
-                                  "[" + row + "]", dump(Json::parse(row))}) {
+  for (const std::string& same : {row, fmt::format("\uFEFF{0}\r\n\r\n{0}\r\n", row),
+                                  fmt::format("[{}]", row), dump(Json::parse(row))}) {
     CHECK_THAT(project.import_text(same).output, has(", 0 new"));
   }
   CHECK(project.figures("case_name, metric, value, unit, verdict, commit_hash, branch, dirty, "

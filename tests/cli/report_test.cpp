@@ -94,6 +94,12 @@ TEST_CASE("report's Markdown explains the newest commit, and goes to the job's s
   past.add("calm", step(20, 0));
   past.add("of another commit", step(20, 0),
            {{"verdict", "stale"}, {"commit_hash", "bad"}, {"recorded_at", "2026-01-19T12:00Z"}});
+  // Another machine's failure, at an earlier commit.
+  past.add("calm", {2000},
+           {{"machine", "gpu"},
+            {"verdict", "regressed"},
+            {"commit_hash", "c0ffee18"},
+            {"recorded_at", "2026-01-19"}});
   past.store();
   const std::string markdown =
       past.must("echo earlier > job; GITHUB_STEP_SUMMARY=job driftgate report --markdown");

@@ -97,7 +97,14 @@ class Search {
     bad.state = "bad";
     const MetricOutcome* metric = clearest(out_.ends);
     if (metric == nullptr) {
-      out_.result = out_.ends.verdict == Verdict::Pass ? NotReproduced : Inconclusive;
+      // A time that was too noisy to become a baseline is not gated, and the test passes without
+      // it.
+      const auto uncompared = [](const MetricOutcome& one) {
+        return one.threshold && one.now && !one.baseline;
+      };
+      const bool same =
+          out_.ends.verdict == Verdict::Pass && std::ranges::none_of(out_.ends.metrics, uncompared);
+      out_.result = same ? NotReproduced : Inconclusive;
     } else {
       out_.metric = metric->metric;
       out_.unit = metric->unit;

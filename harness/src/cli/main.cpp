@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/flags/completion.h"
 #include "cli/flags/flags.h"
+#include "cli/version.h"
 #include "core/error.h"
 #include "runner/interrupt.h"
 
@@ -18,7 +19,7 @@ void keep_footers_whole(auto& formatter) {
 
 int parse_and_run(int argc, char** argv) {
   CLI::App app("Performance gates for libtorch and CUDA code, run by ctest.", "driftgate");
-  app.set_version_flag("--version", "driftgate " DRIFTGATE_VERSION);
+  app.set_version_flag("--version", version());
   app.require_subcommand(1);
   keep_footers_whole(*app.get_formatter());
   flags::Invocation call;

@@ -129,6 +129,9 @@ void read_row(const Json& row, Intake& intake) {
       ++intake.notes[fmt::format(R"(with the key "{:.60}", which is ignored)", entry.key())];
     }
   }
+  if (!run.metrics.front().value) {
+    ++intake.notes["without a finite value, and stored without a figure"];
+  }
   intake.take(std::move(run));
 }
 

@@ -129,7 +129,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string markdown_text(std::string_view text) {
-  const std::string line = printable(text);
+  std::string line = printable(text);
   if (!has_markup(line)) {
     return line;
   }

@@ -61,7 +61,7 @@ class Surveyor {
  private:
   struct Test {
     std::vector<SeriesState> series;
-    std::vector<Ending> endings;  ///< Of each series' newest run.
+    std::vector<Ending> endings;  ///< Of each series' newest run, then of any early error.
   };
 
   /// Work in progress has no place in a history, but its newest result is what its author wants.
@@ -98,9 +98,6 @@ class Surveyor {
     state.chart = out_.charts.encode(std::span(series.points).subspan(first));
     Test& test = cases_[name.case_name];
     test.endings.push_back(ending_of(newest));
-    if (filter_.metric != "*") {
-      test.endings.back().verdict = state.verdict;
-    }
     test.series.push_back(std::move(state));
   }
 
@@ -132,8 +129,15 @@ class Surveyor {
       return recorded < out_.recorded - kDormantAfter;
     };
     const Ending newest = std::ranges::max(test.endings, {}, &Ending::recorded);
+    // An older run's verdict may be about a metric that has been measured again since.
+    for (std::size_t i = 0; i < test.series.size(); ++i) {
+      if (test.endings[i].recorded < newest.recorded || filter_.metric != "*") {
+        test.endings[i].verdict = test.series[i].verdict;
+      }
+    }
     const Ending worst = std::ranges::min(test.endings, {}, [&](const Ending& one) {
-      return std::pair(dormant(one.recorded), rank_of(one.verdict));
+      return std::tuple(one.revision.commit != newest.revision.commit, dormant(one.recorded),
+                        rank_of(one.verdict));
     });
     for (SeriesState& series : test.series) {
       series.status = dormant(series.recorded) ? "dormant" : series.status;

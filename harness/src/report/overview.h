@@ -55,8 +55,8 @@ struct SeriesState {
 
 struct CaseState {
   std::string name;
-  std::string verdict = {};
-  std::string status = {};  ///< The worst of its verdict and its series'.
+  std::string verdict = {};  ///< At its newest commit.
+  std::string status = {};   ///< The worst of its verdict and its series'.
   std::string reason = {};
   /// Of its newest run.
   Revision revision = {};

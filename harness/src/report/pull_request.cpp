@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <set>
+#include <map>
 
 #include "report/format.h"
 #include "report/status.h"
@@ -91,45 +91,50 @@ std::string metric_cell(const CaseState& test, const SeriesState& series) {
          (std::ranges::count_if(test.series, same) > 1 ? " on " + series.name.machine : "");
 }
 
-std::vector<std::string> tables(const Tests& tests, const Overview& overview) {
-  const std::vector<std::string> columns{"Test", "Metric",  ">Baseline",
-                                         ">Now", ">Change", "Verdict"};
-  Section failed("Failed", columns);
-  Section improved("Improved, and not yet accepted", columns);
-  Section undecided("Without a comparison", {"Test", "Verdict", "Why"});
-  Section creeping("Creeping up under the threshold",
-                   {"Test", "Metric", ">From", ">To", ">Change"});
-  for (const CaseState* test : tests) {
-    std::string why = test->reason;
-    for (const SeriesState& series : test->series) {
-      const std::string& unit = series.name.unit;
+struct Sections {
+  std::vector<std::string> columns{"Test", "Metric", ">Baseline", ">Now", ">Change", "Verdict"};
+  Section broken{"Errors", {"Test", "Verdict", "Why"}};
+  Section failed{"Failed", columns};
+  Section undecided{"Without a comparison", {"Test", "Verdict", "Why"}};
+  Section improved{"Improved, and not yet accepted", columns};
+  Section creeping{"Creeping up under the threshold",
+                   {"Test", "Metric", ">From", ">To", ">Change"}};
+
+  void add_series(const CaseState& test, const SeriesState& series) {
+    const std::string& unit = series.name.unit;
+    const std::string& verdict = series.verdict;
+    if (verdict == "regressed" || verdict == "stale" || verdict == "improved") {
+      const std::string moved =
+          series.against && series.value ? change(*series.against, *series.value, unit) : "";
+      (verdict == "improved" ? improved : failed)
+          .add({test.name, metric_cell(test, series), figure(series.against, unit),
+                figure(series.value, unit), moved, verdict});
+    } else if (series.creep) {
+      creeping.add({test.name, metric_cell(test, series), quantity(series.creep->before, unit),
+                    quantity(series.creep->after, unit),
+                    change(series.creep->before, series.creep->after, unit)});
+    }
+  }
+
+  void add(const CaseState& test, const Overview& overview) {
+    std::string why = test.reason;
+    for (const SeriesState& series : test.series) {
       if (!is_current(series.revision, overview) || series.status == "dormant") {
         continue;
       }
-      if (series.verdict == "regressed" || series.verdict == "stale" ||
-          series.verdict == "improved") {
-        (series.verdict == "improved" ? improved : failed)
-            .add(
-                {test->name, metric_cell(*test, series), figure(series.against, unit),
-                 figure(series.value, unit),
-                 series.against && series.value ? change(*series.against, *series.value, unit) : "",
-                 series.verdict});
-      } else if (series.creep) {
-        creeping.add({test->name, metric_cell(*test, series), quantity(series.creep->before, unit),
-                      quantity(series.creep->after, unit),
-                      change(series.creep->before, series.creep->after, unit)});
-      }
-      if (why.empty() && series.verdict == test->verdict) {
+      add_series(test, series);
+      if (why.empty() && series.verdict == test.verdict) {
         why = series.name.metric + ": " + (series.note.empty() ? series.name.machine : series.note);
       }
     }
-    if (std::set<std::string>{"error", "no-baseline", "inconclusive", "skipped"}.contains(
-            test->verdict)) {
-      undecided.add({test->name, test->verdict, why});
+    if (test.verdict == "error") {
+      broken.add({test.name, test.verdict, why});
+    } else if (test.verdict == "no-baseline" || test.verdict == "inconclusive" ||
+               test.verdict == "skipped") {
+      undecided.add({test.name, test.verdict, why});
     }
   }
-  return {failed.text(), undecided.text(), improved.text(), creeping.text()};
-}
+};
 
 std::string explanation(const CaseState& test, const Overview& overview) {
   std::string out;
@@ -161,13 +166,16 @@ std::string overview_markdown(const Overview& overview) {
       tests.push_back(&test);
     }
   }
-  std::vector<std::string> pieces = tables(tests, overview);
-  auto place = pieces.begin() + 1;
-  for (std::size_t i = 0; i < std::min(tests.size(), kExplainedCases); ++i) {
-    place = pieces.insert(place,
-                          tests[i]->verdict == "improved" ? "" : explanation(*tests[i], overview)) +
-            1;
+  Sections sections;
+  for (const CaseState* test : tests) {
+    sections.add(*test, overview);
   }
+  std::vector<std::string> pieces{sections.broken.text(), sections.failed.text()};
+  for (std::size_t i = 0; i < std::min(tests.size(), kExplainedCases); ++i) {
+    pieces.push_back(tests[i]->verdict == "improved" ? "" : explanation(*tests[i], overview));
+  }
+  pieces.insert(pieces.end(),
+                {sections.undecided.text(), sections.improved.text(), sections.creeping.text()});
   std::string out = headline(tests, overview);
   bool complete = true;
   for (const std::string& piece : pieces) {

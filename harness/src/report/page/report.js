@@ -75,6 +75,8 @@ function newestFigures({ value, baseline, threshold, unit, verdict }) {
 function seriesCard(series, width) {
   const points = pointsOf(series, suite);
   const { creep, unit } = series;
+  const changes = series.changes.map((change) => changeEntry(series, change, points)).reverse();
+  const earlier = changes.splice(6);
   return html("article", {},
     html("div", { class: "heading" }, html("h3", {}, series.metric), badge(series.status),
       html("span", { class: "machine" }, series.machine)),
@@ -85,7 +87,9 @@ function seriesCard(series, width) {
       creep.refreshes > 0 && `, while the baseline moved ${counted(creep.refreshes, "time")}`),
     chart(series, points, width),
     series.breakdowns.map(breakdown),
-    series.changes.map((change) => changeEntry(series, change, points)).reverse());
+    changes,
+    earlier.length > 0 && html("details", { class: "change" },
+      html("summary", { class: "soft" }, counted(earlier.length, "earlier change")), earlier));
 }
 
 let opened = null;

@@ -1,0 +1,3 @@
+#include "cli/version.h"
+
+const char* driftgate::cli::version() { return "driftgate " DRIFTGATE_VERSION; }
