@@ -70,6 +70,20 @@ TEST_CASE("many tests can create one history at once, and the file alone is all 
   CHECK(project.query("PRAGMA integrity_check", "uploaded.db") == Rows{"ok"});
 }
 
+TEST_CASE("gates that all passed still show each step of a count, and their creep") {
+  const Counting project;
+  project.must("git init -qb main && git add script.json");
+  for (const double count : {10'000, 10'060, 10'120, 10'180}) {
+    project.script({{"other", Scripted().with("instructions", {count})}});
+    project.must("git commit -qam next");
+    CHECK(project.gate("other").exit == (count == 10'000 ? 77 : 0));
+    project.must("driftgate baseline refresh");
+  }
+  CHECK(Json::parse(project.must("driftgate changes --json")).size() == 3);
+  CHECK_THAT(project.must("driftgate trend other"),
+             has("Slow creep: +1.8%") && has("across 3 refreshes"));
+}
+
 TEST_CASE("trend shows a case's runs in order, from any folder of the project") {
   const Counting project;
   CHECK_THAT(project.run("driftgate trend mm").output, has("there is no history"));

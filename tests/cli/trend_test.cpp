@@ -103,7 +103,7 @@ TEST_CASE("trend filters by machine, branch, date and commits, and never joins m
                                        {"--commits v1", "write FROM..TO"},
                                        {"--commits main..v1", "write v1..main"},
                                        {"--commits v2..", "commit or branch 'v2'"},
-                                       {"--branch none", "no run on that branch"}}) {
+                                       {"--branch none", "no figure on that branch"}}) {
     const Ran ran = project.run(std::string("driftgate trend a ") + flags);
     CHECK(ran.exit == 2);
     CHECK_THAT(ran.output, has(message));

@@ -27,8 +27,9 @@ Error nothing_fits(const db::Store& store, const history::SeriesReader& reader,
     return Error{fmt::format("{} has only runs of dirty trees that fit; --dirty shows them", file)};
   }
   if (!reader.names().empty()) {
-    return Error{fmt::format("{} has {} series of '{}', but no run on that branch or in that range",
-                             file, reader.names().size(), filter.case_name)};
+    return Error{
+        fmt::format("{} has {} series of '{}', but no figure on that branch or in that range", file,
+                    reader.names().size(), filter.case_name)};
   }
   return Error{fmt::format("{} has no run of '{}' that fits; `driftgate trend` lists its series",
                            file, filter.case_name)};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <span>
 
 #include "core/metric.h"
@@ -55,14 +56,14 @@ class Search {
   /// The stretches lie between the steps that were large enough to fail the gate.
   std::optional<Creep> latest() const {
     std::size_t end = figures_.values.size();
-    for (auto change = analysis_->changes.rbegin(); change != analysis_->changes.rend(); ++change) {
-      if (std::abs(jump(*change)) <= threshold_ * std::abs(change->before)) {
+    for (const Change& change : std::views::reverse(analysis_->changes)) {
+      if (std::abs(jump(change)) <= threshold_ * std::abs(change.before)) {
         continue;
       }
-      if (auto creep = within(place_of(change->point), end)) {
+      if (auto creep = within(place_of(change.point), end)) {
         return is_undone(*creep) ? std::nullopt : creep;
       }
-      end = place_of(change->point);
+      end = place_of(change.point);
     }
     auto creep = within(0, end);
     return creep && is_undone(*creep) ? std::nullopt : creep;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "core/error.h"
 
@@ -49,9 +50,9 @@ void sort_commits(std::vector<Commit>& commits) {
   const auto by_git = [](const Commit& one) { return std::tie(one.position, one.hash); };
   std::ranges::sort(commits, {}, by_git);
   db::Moment reached = std::numeric_limits<db::Moment>::max();
-  for (auto commit = commits.rbegin(); commit != commits.rend(); ++commit) {
-    reached = commit->position ? std::min(reached, commit->first_seen) : commit->first_seen;
-    commit->reached = reached;
+  for (Commit& commit : std::views::reverse(commits)) {
+    reached = commit.position ? std::min(reached, commit.first_seen) : commit.first_seen;
+    commit.reached = reached;
   }
   std::ranges::stable_sort(commits, {}, &Commit::reached);
 }

@@ -1,8 +1,7 @@
-// The parts of history.py and change_points.py that call the library. Each prints JSON.
-//   history_driver fill DB CASES < HASHES   a run of each case, with four metrics, at each commit
-//   history_driver store DB                 the seconds that the gate takes to store each of 200
-//   runs history_driver detect < SERIES          the changes in a JSON list of lists, and the
-//   seconds
+// The parts of history_scale.py and change_points.py that call the library. Each prints JSON.
+//   history_driver fill DB CASES < HASHES  a run of each case, with four metrics, at each commit
+//   history_driver store DB                the seconds that it takes to store each of 200 runs
+//   history_driver detect < SERIES         the changes in a JSON list of lists, and the seconds
 
 #include <fmt/format.h>
 
@@ -18,6 +17,7 @@
 namespace driftgate {
 namespace {
 
+constexpr const char* kMachine = "x86_64-amd-avx2-release-cuda";
 constexpr std::array kMetrics{"time", "instructions", "gpu.time", "allocations"};
 
 Measurement measured(const char* name, double value) {
@@ -33,20 +33,46 @@ Measurement measured(const char* name, double value) {
 
 /// Times have Student's t noise of 2% and step by 10% once in 1,000 commits. Counts are exact, and
 /// step once in 100. The times have no record, as after an import, which keeps the file small.
+class Simulation {
+ public:
+  /// Moves a series on by one commit. Its baseline holds its level.
+  void advance(const char* name, db::StoredMetric& metric) {
+    const bool timed = std::string_view(name).ends_with("time");
+    const bool steps = random_() % (timed ? 1000 : 100) == 0;
+    double level = metric.baseline.value_or(10'000);
+    if (steps) {
+      level = std::round(level * (random_() % 2 == 0 ? 1.1 : 1 / 1.1));
+    }
+    if (level != metric.baseline) {
+      const Measurement record = measured(name, level);
+      metric = {.metric = name,
+                .unit = record.unit,
+                .machine = kMachine,
+                .verdict = "pass",
+                .baseline = level,
+                .record = timed ? "" : dump(measurement_to_json(record), -1)};
+    }
+    metric.value = level * (timed ? 1 + (0.02 * noise_(random_)) : 1);
+  }
+
+  std::string uid() { return fmt::format("{:016x}{:016x}", random_(), random_()); }
+
+ private:
+  std::mt19937_64 random_{1};
+  std::student_t_distribution<double> noise_{3};
+};
+
 Json fill(const std::string& file, std::size_t cases) {
   const auto store = db::Store::open_or_create(file);
   db::Batch batch(store);
-  std::mt19937_64 random(1);
-  std::student_t_distribution<double> noise(3);
+  Simulation simulation;
   std::vector<db::StoredRun> runs(cases);
-  std::vector<double> levels(cases * kMetrics.size(), 10'000);
   db::Moment moment = db::parse_timestamp("2020-01-01").value_or(0);
   std::size_t results = 0;
   for (std::string hash; std::cin >> hash;) {
-    auto level = levels.begin();
     for (std::size_t i = 0; i < cases; ++i) {
       db::StoredRun& run = runs[i];
-      run.uid = fmt::format("{:016x}{:016x}", random(), random());
+      run.uid = simulation.uid();
       run.case_name = fmt::format("suite/case{}", i);
       run.purpose = "gate";
       run.verdict = "pass";
@@ -54,21 +80,8 @@ Json fill(const std::string& file, std::size_t cases) {
       run.toolchain = {{"compiler", "GNU 14.2.0"}, {"libtorch", "2.14.1"}};
       run.recorded_at = db::format_timestamp(moment += 1000);
       run.metrics.resize(kMetrics.size());
-      for (std::size_t m = 0; m < kMetrics.size(); ++m, ++level) {
-        const bool timed = m % 2 == 0;
-        const bool steps = random() % (timed ? 1000 : 100) == 0;
-        *level = steps ? std::round(*level * (random() % 2 == 0 ? 1.1 : 1 / 1.1)) : *level;
-        db::StoredMetric& metric = run.metrics[m];
-        if (steps || metric.metric.empty()) {
-          const Measurement record = measured(kMetrics.at(m), *level);
-          metric = {.metric = record.metric,
-                    .unit = record.unit,
-                    .machine = "x86_64-amd-avx2-release-cuda",
-                    .verdict = "pass",
-                    .baseline = *level,
-                    .record = timed ? "" : dump(measurement_to_json(record), -1)};
-        }
-        metric.value = *level * (timed ? 1 + (0.02 * noise(random)) : 1);
+      for (std::size_t m = 0; m < kMetrics.size(); ++m) {
+        simulation.advance(kMetrics.at(m), run.metrics[m]);
       }
       results += batch.add(run);
     }
@@ -93,7 +106,7 @@ Json store(const std::string& file) {
       }
       metric.metric = name;
       metric.unit = now.unit;
-      metric.machine = "x86_64-amd-avx2-release-cuda";
+      metric.machine = kMachine;
       metric.verdict = Verdict::Pass;
       metric.now = metric.baseline = now;
     }
