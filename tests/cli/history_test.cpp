@@ -81,7 +81,7 @@ TEST_CASE("gates that all passed still show each step of a count, and their cree
   }
   CHECK(Json::parse(project.must("driftgate changes --json")).size() == 3);
   CHECK_THAT(project.must("driftgate trend other"),
-             has("Slow creep: +1.8%") && has("across 3 refreshes"));
+             has("Slow creep: +1.8%") && has("across 2 refreshes"));
 }
 
 TEST_CASE("trend shows a case's runs in order, from any folder of the project") {
