@@ -31,7 +31,7 @@ PLANTED = [
 
 
 class Bench:
-    def __init__(self, work, definitions, log):
+    def __init__(self, work, definitions, prefix, log):
         self.project = Project("timing", work)
         self.builds = [self.project.build, self.project.source / "relinked"]
         self.project.compile(*definitions)
@@ -40,6 +40,7 @@ class Bench:
         self.kinds = {
             test["case_name"].split("=")[1]: test["target"].removesuffix("_perf")
             for test in json.loads(listing.stdout)
+            if f"={prefix}" in test["case_name"]
         }
         self.log = log
         self.trials = defaultdict(list)
@@ -83,13 +84,14 @@ class Bench:
         self.note(name, body, condition, outcome["verdict"], outcome["seconds"], metric=metric)
 
     def round(self, number):
-        self.project.refresh("--rewrite", DRIFTGATE_METRICS="time")
+        self.project.refresh("--rewrite", "-R", "|".join(self.kinds), DRIFTGATE_METRICS="time")
         for condition in CONDITIONS:
             with self.under(condition) as build:
                 for body, check in itertools.product(self.kinds, ("stored", "paired")):
                     self.gate(f"{check}, unchanged", body, check, condition, build)
         for name, percent, threshold, check, prefix, count in PLANTED:
             bodies = [body for body in self.kinds if body.startswith(prefix)]
+            count = min(count, 4 * len(bodies))
             for trial in range(number * count, (number + 1) * count):
                 turn, index = divmod(trial, len(bodies))
                 condition = CONDITIONS[(turn + index) % len(CONDITIONS)]
@@ -140,11 +142,12 @@ def report(trials):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--bodies", default="", help="only those whose name starts so")
     parser.add_argument("--log", type=argparse.FileType("w"), default=os.devnull, help="each trial")
     parser.add_argument("-D", action="append", default=[], help="a CMake definition")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        bench = Bench(work, options.D, options.log)
+        bench = Bench(work, options.D, options.bodies, options.log)
         bodies = list(enumerate(bench.kinds))
         for number in range(options.rounds):
             bench.round(number)

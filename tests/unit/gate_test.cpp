@@ -121,6 +121,22 @@ TEST_CASE("a faster clock hides no slowdown of a body that follows it, and conde
   }
 }
 
+TEST_CASE("slow main memory excuses a large body by as much, and no more") {
+  const auto large = [](double time, double probe) {
+    Measurement out = time_of(time);
+    out.probes[kMainMemoryProbe] = time_of(probe).samples;
+    return out;
+  };
+  const auto verdict = [&](double time, double probe) {
+    return gate::compare(large(1000, 200), large(time, probe), {{0.05, true}, {0.25, true}})
+        .verdict;
+  };
+  CHECK(verdict(1250, 200) == Verdict::Regressed);
+  CHECK(verdict(1250, 250) == Verdict::Inconclusive);
+  CHECK(verdict(2000, 250) == Verdict::Regressed);
+  CHECK(verdict(700, 140) != Verdict::Stale);
+}
+
 TEST_CASE("what no probe sees between two cores fails no threaded body, and a doubling does") {
   // One matrix product on two cores of a virtual machine, a minute apart.
   auto baseline = measured("time", {4381, 4342, 4252, 4288, 4296, 4312, 4397, 4346});

@@ -23,6 +23,8 @@ inline constexpr const char* kOtherParts = "(other)";
 /// The probes of a time: how long a cycle takes, and a pass over memory.
 inline constexpr const char* kClockProbe = "clock";
 inline constexpr const char* kMemoryProbe = "memory";
+/// The same pass with nothing cached. Only a case that holds much memory has it.
+inline constexpr const char* kMainMemoryProbe = "main memory";
 
 /// Component to version: the compiler, libtorch, the C library, the GPU driver.
 using Toolchain = std::map<std::string, std::string>;

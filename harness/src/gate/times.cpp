@@ -37,6 +37,10 @@ constexpr double kThreadedWander = 0.2;
 /// A change of the memory probe that a body which follows the clock does not feel.
 constexpr double kHarmlessMemoryDrift = 0.3;
 
+/// A body that writes main memory feels its change this many times as much as the probe, which
+/// reads.
+constexpr double kMainMemoryFelt = 1.5;
+
 /// A call that is timed alone is known no better than this.
 constexpr double kClockReadingNs = 10;
 
@@ -116,6 +120,7 @@ struct Session {
   std::vector<double> clocked;  ///< Divided by the clock probe of the same process.
   stats::Trimmed clock;
   stats::Trimmed memory;
+  stats::Trimmed main_memory;
 
   Session(const Measurement& own, const Measurement& other)
       : plain(logarithms(own.samples)), clocked(plain) {
@@ -130,6 +135,7 @@ struct Session {
     std::ranges::transform(plain, clocks, clocked.begin(), std::minus{});
     clock = stats::trimmed(clocks);
     memory = stats::trimmed(probe(kMemoryProbe));
+    main_memory = stats::trimmed(probe(kMainMemoryProbe));
   }
 };
 
@@ -171,6 +177,9 @@ Estimate against_baseline(const Measurement& baseline, const Measurement& now,
     out.slower = std::max({(1 + kFeelsMore) * clock, memory, 0.0});
     out.faster = std::max({(1 + kFeelsMore) * -clock, -memory, 0.0});
   }
+  const double main_memory = kMainMemoryFelt * (second.main_memory.mean - first.main_memory.mean);
+  out.slower = std::max(out.slower, main_memory);
+  out.faster = std::max(out.faster, -main_memory);
   out.wander = std::max(out.wander, limits.threaded ? kThreadedWander : 0);
   return out;
 }

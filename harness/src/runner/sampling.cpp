@@ -111,7 +111,7 @@ void Sampling::recheck_alone() {
 void Sampling::gather(std::size_t processes) {
   retakes_ = false;
   repeat([&](const gate::Expectation& /*expected*/, const Measurement& now) {
-    return now.samples.size() < processes;
+    return now.kind == MetricKind::Time && now.samples.size() < processes;
   });
 }
 
@@ -174,7 +174,7 @@ void Sampling::retake_if_disturbed(const gate::Evidence& before, double seconds)
       std::ranges::find(expected_, &metric_named("time"), &gate::Expectation::metric);
   const int cores = available_cores();
   // Others had half a core or more that the body's threads needed.
-  const bool crowded = std::min(spec_.threads, cores) + (evidence.load * cores) > cores + 0.5;
+  const bool crowded = std::min(spec_.all_threads(), cores) + (evidence.load * cores) > cores + 0.5;
   // A disturbance only adds time, so it cannot have caused any verdict but a regression.
   const auto is_harmless = [&] {
     const MetricOutcome outcome = gate::judge(*expected, evidence);
@@ -190,8 +190,10 @@ void Sampling::retake_if_disturbed(const gate::Evidence& before, double seconds)
       (discarded_in_a_row_ < 3 || discarded_seconds_ < kTimeBudgetSeconds)) {
     discarded_seconds_ += seconds;
     evidence.measurement = before.measurement;
-    if (evidence.measurement && !evidence.unpaired.empty()) {
-      evidence.measurement->ratios.clear();
+    if (evidence.measurement && !evidence.measurement->ratios.empty() &&
+        !evidence.unpaired.empty()) {
+      evidence.measurement
+          .reset();  // The pairing has ended, and a pair's times are not plain ones.
     }
   } else if (refreshing_ || crowded) {
     evidence.disturbed =

@@ -22,7 +22,7 @@ class Sampling {
   /// process, and only a suspect pays for more.
   void run();
 
-  /// Samples until each time has so many processes, whatever they show.
+  /// Samples until each time has so many processes, whatever they show, and each count has one.
   void gather(std::size_t processes);
 
   std::vector<MetricOutcome> outcomes();

@@ -1,6 +1,7 @@
 #include "worker/cpu_caches.h"
 
 #include <driftgate/keep.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -10,6 +11,16 @@ namespace {
 
 constexpr std::size_t kLineBytes = 64;
 constexpr std::size_t kAssumedKiB = std::size_t{64} << 10U;
+
+}  // namespace
+
+std::size_t private_bytes() {
+  std::size_t all = 0;
+  std::size_t resident = 0;
+  std::size_t of_files = 0;
+  std::ifstream("/proc/self/statm") >> all >> resident >> of_files;
+  return (resident - of_files) * static_cast<std::size_t>(::getpagesize());
+}
 
 std::size_t largest_cache_bytes() {
   std::size_t largest = 0;
@@ -23,8 +34,6 @@ std::size_t largest_cache_bytes() {
     largest = std::max(largest, kibibytes);
   }
 }
-
-}  // namespace
 
 Work cpu_cache_flush() {
   return [buffer = std::make_shared<std::vector<char>>(2 * largest_cache_bytes())] {

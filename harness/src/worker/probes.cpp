@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <limits>
 
@@ -43,15 +44,30 @@ constexpr int kRepeats = 3;
   }
 }
 
+void evict(const void* buffer) {
+  for (std::size_t at = 0; at < kBufferBytes; at += 64) {
+    [[maybe_unused]] const char* line = static_cast<const char*>(buffer) + at;
+#if defined(__x86_64__)
+    __builtin_ia32_clflush(line);
+#elif defined(__aarch64__)
+    asm volatile("dc civac, %0" : : "r"(line) : "memory");
+#endif
+  }
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
 }  // namespace
 
-Probes::Probes()
+Probes::Probes(bool with_main_memory)
     : buffer_(::mmap(nullptr, kBufferBytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)),
       fastest_{{kClockProbe, std::numeric_limits<double>::infinity()},
                {kMemoryProbe, std::numeric_limits<double>::infinity()}} {
   if (buffer_ == MAP_FAILED) {
     throw system_failure("cannot map the probe's buffer");
+  }
+  if (with_main_memory) {
+    fastest_[kMainMemoryProbe] = std::numeric_limits<double>::infinity();
   }
 }
 
@@ -71,6 +87,12 @@ void Probes::time_compute(const Clock& clock) { time(kClockProbe, clock, compute
 
 void Probes::time_memory(const Clock& clock) {
   time(kMemoryProbe, clock, [&] { memory(buffer_); });
+  if (const auto fastest = fastest_.find(kMainMemoryProbe); fastest != fastest_.end()) {
+    evict(buffer_);
+    const double start = clock();
+    memory(buffer_);
+    fastest->second = std::min(fastest->second, clock() - start);
+  }
 }
 
 }  // namespace driftgate::worker

@@ -12,7 +12,7 @@ namespace driftgate::worker {
 /// baseline, the machine is.
 class Probes {
  public:
-  Probes();
+  explicit Probes(bool with_main_memory);
   Probes(const Probes&) = delete;
   Probes& operator=(const Probes&) = delete;
   ~Probes();
