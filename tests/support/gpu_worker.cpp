@@ -28,8 +28,7 @@ std::unique_ptr<worker::Gpu> open_scripted_gpu() {
 }
 
 worker::Framework scripted_framework() {
-  return {"cuda", "0", [](int /*threads*/) {},
-          [](const worker::Work& /*work*/) { return std::map<std::string, double>{}; }};
+  return {"cuda", "0", [](auto...) {}, [](const auto&...) { return std::vector<OperatorUse>{}; }};
 }
 
 Options on_gpu() { return Options().device("cuda"); }

@@ -125,6 +125,17 @@ DRIFTGATE_CASE("work/reset") {
   bench.run([&] { expect(std::exchange(fresh, false), "the reset step did not run"); });
 }
 
+DRIFTGATE_CASE("work/dataset") {
+  // Only the last sample does any work.
+  bench.run_each(knob("SAMPLES", 5),
+                 [last = knob("SAMPLES", 5) - 1, size = knob("SIZE", 1000)](std::size_t sample) {
+                   if (std::cmp_equal(sample, last)) {
+                     spin(size);
+                     driftgate::keep(std::make_unique<std::array<char, 100>>().get());
+                   }
+                 });
+}
+
 DRIFTGATE_CASE("work/first_call") {
   bench.run(
       [turns = knob(), first = true]() mutable { spin(std::exchange(first, false) ? turns : 10); });
@@ -330,12 +341,19 @@ DRIFTGATE_CASE("bad/exits") {
   bench.run([] { std::_Exit(0); });
 }
 
-DRIFTGATE_CASE("bad/hangs", Options().timeout(0.3)) {
+namespace {
+
+void hang(driftgate::Bench& bench) {
   bench.run([] {
     std::ofstream("pid") << ::getpid();
     return ::pause();
   });
 }
+
+}  // namespace
+
+DRIFTGATE_CASE("bad/hangs", Options().timeout(0.3)) { hang(bench); }
+DRIFTGATE_CASE("bad/hangs_long") { hang(bench); }
 
 DRIFTGATE_CASE("bad/never_runs") {}
 

@@ -57,7 +57,8 @@ TEST_CASE("a case reads its axes in their own types") {
     bench.run([] {});
   });
   CHECK(tests.at(0).spec.name == "a/n=3/p=0.1/on=true/as=nhwc");
-  CHECK(detail::CaseRun(tests[0], nullptr, [](auto&&...) {}).execute().at("flops") == 6);
+  worker::Subject subject{.body = {}, .empty = {}};
+  CHECK(detail::CaseRun(tests[0], subject, [] {}).execute().at("flops") == 6);
 }
 
 TEST_CASE("a bad declaration fails alone, with its place") {

@@ -53,6 +53,19 @@ class Bench {
     measure(detail::loop_over(body), detail::loop_over(nothing));
   }
 
+  /// The same for a dataset: `body` gets a sample's number. Every measurement is of whole passes
+  /// over the samples, and every figure is for one sample.
+  template <class Body>
+  void run_each(std::size_t samples, Body body) {
+    cover(samples);
+    run([&body, samples, next = std::size_t{0}]() mutable -> decltype(auto) {
+      return body(std::exchange(next, next + 1 == samples ? 0 : next + 1));
+    });
+  }
+
+  /// Tells driftgate that a long setup has not hung.
+  void alive() const;
+
   /// Runs `step` before every call of the body, unmeasured. Call this before `run`.
   void reset(std::function<void()> step);
 
@@ -73,6 +86,7 @@ class Bench {
   /// "cpu" or "cuda". It converts to `at::Device`.
   const std::string& device() const;
   int threads() const;
+  int interop_threads() const;  ///< 0 unless the case sets it.
 
   /// The `cudaStream_t` that a CUDA case must launch on. It is libtorch's current stream already.
   CUstream_st* stream() const;
@@ -93,6 +107,7 @@ class Bench {
 
  private:
   void measure(detail::Loop body, detail::Loop empty);
+  void cover(std::size_t samples);
   void work(const std::string& kind, double count);
   bool bool_axis(const std::string& name) const;
   std::int64_t integer_axis(const std::string& name) const;

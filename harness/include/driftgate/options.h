@@ -41,9 +41,10 @@ struct Axis {
 };
 
 struct OptionValues {
-  std::vector<Axis> axes;  ///< With `device`, `threads` and `cache`, where those are lists.
+  std::vector<Axis> axes;  ///< With the options that are given as lists.
   std::string device = "cpu";
   int threads = 1;
+  int interop_threads = 0;
   std::string cache = "warm";
   std::vector<std::string> labels;
   std::vector<std::pair<std::string, std::string>> thresholds;
@@ -71,6 +72,12 @@ class Options {
   Options& threads(int count);
   /// The same as an axis: one test for each, named `<case>/threads=<count>`.
   Options& threads(std::initializer_list<int> counts);
+
+  /// The size of libtorch's pool for `at::launch` and TorchScript's forks. Each of its threads has
+  /// a pool of `threads` of its own. The default is libtorch's.
+  Options& interop_threads(int count);
+  /// The same as an axis: one test for each, named `<case>/interop_threads=<count>`.
+  Options& interop_threads(std::initializer_list<int> counts);
 
   /// "warm" (the default), or "cold": the CPU's caches, or the GPU's L2, are flushed before each
   /// timed call.

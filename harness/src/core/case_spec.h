@@ -15,6 +15,7 @@ struct CaseSpec {
   std::string location;  ///< file:line of the DRIFTGATE_CASE
   std::string device = "cpu";
   int threads = 1;
+  int interop_threads = 0;  ///< 0: libtorch's default
   std::string cache = "warm";
   std::vector<std::string> labels;
   LimitTexts thresholds;
@@ -25,6 +26,8 @@ struct CaseSpec {
   std::string unmeasurable;    ///< Why its figures would mean nothing: "an unoptimised build".
   std::string problem;         ///< What is wrong with its declaration. Such a test is an error.
 
+  /// How many threads the two pools can keep busy.
+  int all_threads() const { return interop_threads > 1 ? threads * interop_threads : threads; }
   bool on_gpu() const { return device == "cuda"; }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -25,10 +26,24 @@ struct RangeUse {
   double most = 0;
 };
 
+/// One libtorch operator. Times are in nanoseconds, and all is for one call of the body.
+struct OperatorUse {
+  std::string name;
+  double calls = 0;
+  double own = 0;  ///< Without the operators that it calls.
+  double total = 0;
+};
+
 /// What a body is made of: shown and stored, never gated.
 struct Details {
   std::vector<KernelUse> kernels;
   std::vector<RangeUse> ranges;
+  // The rest is there only on request.
+  std::vector<OperatorUse> operators;
+  /// Bytes of tensors: "held" before a call, and the "peak" of one call above that.
+  std::map<std::string, double> memory;
+  int threads_used = 0;
+  std::vector<double> iterations;  ///< The time of each, in nanoseconds for one call.
 };
 
 }  // namespace driftgate

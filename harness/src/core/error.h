@@ -12,6 +12,17 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// An Error about one word of the user's, by which the reader of a file can find the line.
+class BadWord : public Error {
+ public:
+  BadWord(std::string_view word, const std::string& message)
+      : Error(message), word_(std::string(word)) {}
+  const char* word() const { return word_.what(); }
+
+ private:
+  std::runtime_error word_;  ///< A string that can be copied without throwing.
+};
+
 /// "<what>: <the system's text for `code`>".
 inline Error system_failure(const std::string& what, int code = errno) {
   return Error{what + ": " + std::generic_category().message(code)};

@@ -14,6 +14,7 @@ namespace driftgate {
 namespace {
 
 constexpr int kMaxDepth = 32;
+constexpr int kMaxCalls = 1'000'000;
 
 Json json_numbers(const std::vector<double>& values) {
   Json out = Json::array();
@@ -78,6 +79,20 @@ Json read_json(const std::filesystem::path& file) {
   }
 }
 
+Error in_json_file(const std::filesystem::path& file, const std::exception& error) {
+  std::string place = file.string();
+  if (const auto* bad = dynamic_cast<const BadWord*>(&error)) {
+    const std::string text = read_file(file);
+    const std::string word = dump(bad->word());
+    // A word that stands twice may be right in one place.
+    if (const std::size_t at = text.find(word); at != std::string::npos) {
+      const auto line = std::ranges::count(std::string_view(text).substr(0, at), '\n') + 1;
+      place += fmt::format(":{}{}", line, text.rfind(word) == at ? "" : " or later");
+    }
+  }
+  return Error{fmt::format("{}: {}", place, error.what())};
+}
+
 void allow_keys(const Json& object, std::initializer_list<std::string_view> keys,
                 std::string_view where) {
   if (!object.is_object()) {
@@ -85,8 +100,8 @@ void allow_keys(const Json& object, std::initializer_list<std::string_view> keys
   }
   for (const auto& entry : object.items()) {
     if (std::ranges::find(keys, entry.key()) == keys.end()) {
-      throw Error(fmt::format(R"(unknown key "{}" in {}; the keys are {})", entry.key(), where,
-                              fmt::join(keys, ", ")));
+      throw BadWord(entry.key(), fmt::format(R"(unknown key "{}" in {}; the keys are {})",
+                                             entry.key(), where, fmt::join(keys, ", ")));
     }
   }
 }
@@ -118,6 +133,21 @@ Json details_to_json(const Details& details) {
                              {"min_ns", range.least},
                              {"mean_ns", range.total / range.count},
                              {"max_ns", range.most}});
+  }
+  for (const OperatorUse& use : details.operators) {
+    out["operators"].push_back({{"name", use.name},
+                                {"calls", json_number(use.calls)},
+                                {"own_ns", use.own},
+                                {"total_ns", use.total}});
+  }
+  for (const auto& [kind, bytes] : details.memory) {
+    out["memory"][kind + "_bytes"] = json_number(bytes);
+  }
+  if (details.threads_used != 0) {
+    out["threads_used"] = details.threads_used;
+  }
+  if (!details.iterations.empty()) {
+    out["iterations_ns"] = details.iterations;
   }
   return out;
 }
@@ -160,10 +190,11 @@ Measurement measurement_from_json(const std::string& metric, const Json& in) {
   out.better = one_of<Better>(in, "better", kBetterNames);
   out.kind = one_of<MetricKind>(in, "kind", kKindNames);
   out.method = in.at("method").get<std::string>();
-  out.calls = in.value("calls", 0);
-  if (out.calls < 0) {
-    throw Error(fmt::format("the calls of {} must not be negative", metric));
+  const Json calls = in.value("calls", Json(0));
+  if (!calls.is_number() || calls < 0 || calls > kMaxCalls) {
+    throw Error(fmt::format("the calls of {} must be a number from 0 to {}", metric, kMaxCalls));
   }
+  out.calls = calls.get<int>();
   out.samples = figures_from(in.at("samples"), "the samples of " + metric);
   const Json probes = in.value("probes", Json::object());
   for (const auto& probe : probes.items()) {

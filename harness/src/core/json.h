@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/details.h"
+#include "core/error.h"
 #include "core/measurement.h"
 
 namespace driftgate {
@@ -15,6 +16,10 @@ using Json = nlohmann::json;
 
 /// Throws an Error with the file's name, and the line for a syntax error or a repeated key.
 Json read_json(const std::filesystem::path& file);
+
+/// `error`, which is about the content of a JSON file, with the file's name and, if known, the
+/// line.
+Error in_json_file(const std::filesystem::path& file, const std::exception& error);
 
 /// Throws unless `object` is an object with no key but these. `where` names it in the message.
 void allow_keys(const Json& object, std::initializer_list<std::string_view> keys,

@@ -6,6 +6,9 @@
 
 namespace driftgate {
 
+/// Starts the profile of snippets and models that belong to no project.
+inline constexpr const char* kStandaloneProfile = "standalone";
+
 /// The facts about a machine that can make figures incomparable.
 struct Host {
   std::string architecture;

@@ -97,9 +97,11 @@ const Metric& metric_named(std::string_view name) {
   for (const Metric& metric : standard_metrics()) {
     known += metric.name + ", ";
   }
-  throw Error(fmt::format(
-      "unknown metric '{}'; the metrics are {}counter.<trigger> and gpu.<Nsight Compute name>",
-      name, known));
+  throw BadWord(
+      name,
+      fmt::format(
+          "unknown metric '{}'; the metrics are {}counter.<trigger> and gpu.<Nsight Compute name>",
+          name, known));
 }
 
 MetricSelection::MetricSelection(std::string_view list) : names_(split(list, ',')) {

@@ -7,13 +7,15 @@
 
 namespace driftgate {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, name, location, device, threads, cache, labels,
-                                   thresholds, stale_limits, expected, extra_metrics,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, name, location, device, threads, interop_threads,
+                                   cache, labels, thresholds, stale_limits, expected, extra_metrics,
                                    timeout_seconds, unmeasurable, problem)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelUse, name, launches, nanoseconds, grid, block, registers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeUse, name, on_gpu, count, total, least, most)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Details, kernels, ranges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperatorUse, name, calls, own, total)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Details, kernels, ranges, operators, memory, threads_used,
+                                   iterations)
 
 namespace protocol {
 
@@ -24,8 +26,10 @@ void to_json(json& out, const List& /*message*/) { out = json::object(); }
 void from_json(const json& /*in*/, List& /*message*/) {}
 // NOLINTEND(misc-use-internal-linkage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Describe, case_name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, iterations, warm_up, sleep_before, sleep_between)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunPass, case_name, kind, metrics, fork, explain, eager,
-                                   layout_seed, takes_turns, planted, method, calls, trap_budget)
+                                   layout_seed, takes_turns, planted, schedule, method, calls,
+                                   trap_budget)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Go, more, cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Turn, phase, enough, cpu)
@@ -34,8 +38,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, spec, config, flavour, toolchain, gpu_model, gpu_id,
                                    counters, device_absent, libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, addresses, counts, called)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, metric, value, status, method, calls, note, probes,
-                                   turns, load, own_load, better, breakdowns, sites, charged)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, metric, value, status, method, calls, samples, note,
+                                   probes, turns, load, own_load, better, breakdowns, sites,
+                                   charged)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, details, libraries, pid)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChildEnded, wait_status)

@@ -32,8 +32,16 @@ struct Describe {
   std::string case_name;
 };
 
-enum class PassKind : std::uint8_t { Once, Time, Count, Profile };
+enum class PassKind : std::uint8_t { Once, Time, Count, Profile, Operators, Memory, Threads };
 enum class CountMethod : std::uint8_t { None, Step, Callgrind };
+
+/// A fixed number of calls, each timed alone, in place of the sampler's own choice.
+struct Schedule {
+  int iterations = 0;  ///< 0: there is no schedule.
+  int warm_up = 0;
+  double sleep_before = 0;  ///< Seconds, after the warm-up.
+  double sleep_between = 0;
+};
 
 struct RunPass {
   std::string case_name;
@@ -45,6 +53,7 @@ struct RunPass {
   std::uint32_t layout_seed = 0;  ///< Time: picks the heap and stack offsets.
   bool takes_turns = false;       ///< Time: send a Turn every few milliseconds, and wait for a Go.
   double planted = 0;             ///< Time: make the body slower by this fraction.
+  Schedule schedule;              ///< Time and Operators
   CountMethod method = CountMethod::None;
   int calls = 0;                  ///< Count: the calls to average over. 0: the worker chooses.
   std::uint64_t trap_budget = 0;  ///< Count: stepping gives up after this many traps.
@@ -121,6 +130,7 @@ struct Reading {
   ReadingStatus status = ReadingStatus::Measured;
   std::string method;
   int calls = 0;
+  std::size_t samples = 1;  ///< How many of a dataset's samples one call covers.
   std::string note;
   std::map<std::string, double> probes;
   std::vector<double> turns;  ///< Times: the figure of each turn, in order.

@@ -69,7 +69,8 @@ Limit parse_limit(std::string_view text, const Metric& metric) {
       }
     }
   }
-  throw Error(fmt::format("'{}' is no limit for {}; {}", text, metric.name, forms_for(metric)));
+  throw BadWord(text,
+                fmt::format("'{}' is no limit for {}; {}", text, metric.name, forms_for(metric)));
 }
 
 void validate(const LimitLayer& layer) {
@@ -97,7 +98,7 @@ Limits limits_for(const Metric& metric, const CaseSpec& spec, const ProjectLimit
     }
   }
   Limits limits{parse_limit(metric.threshold, metric), parse_limit(metric.stale_limit, metric),
-                spec.threads > 1 && metric.name == "time"};
+                spec.all_threads() > 1 && metric.name == "time"};
   const auto overlay = [&](const LimitLayer& layer) {
     apply(layer.thresholds, metric, limits.threshold);
     apply(layer.stale_limits, metric, limits.stale);

@@ -27,6 +27,19 @@ std::string kernels_text(std::vector<KernelUse> kernels) {
   return table.empty() ? "" : "\n" + table.text();
 }
 
+std::string operators_text(const std::vector<OperatorUse>& operators) {
+  double all = 0;
+  for (const OperatorUse& use : operators) {
+    all += use.own;
+  }
+  Table table({">calls", ">own time", ">share", ">with callees", "operator"});
+  for (const OperatorUse& use : operators) {
+    table.add({quantity(use.calls, ""), quantity(use.own, "ns"), quantity(100 * use.own / all, "%"),
+               quantity(use.total, "ns"), use.name});
+  }
+  return table.empty() ? "" : "\n" + table.text();
+}
+
 std::string ranges_text(const std::vector<RangeUse>& ranges) {
   Table table({"range", "on", ">count", ">total", ">min", ">mean", ">max"});
   for (const RangeUse& range : ranges) {
@@ -59,7 +72,8 @@ std::string changed_parts(const Measurement& before, const Measurement& after,
 }
 
 std::string details_text(const Details& details) {
-  return kernels_text(details.kernels) + ranges_text(details.ranges);
+  return kernels_text(details.kernels) + ranges_text(details.ranges) +
+         operators_text(details.operators);
 }
 
 }  // namespace driftgate::report

@@ -13,7 +13,7 @@ namespace driftgate::report {
 std::string changed_parts(const Measurement& before, const Measurement& after,
                           const std::string& by, std::size_t most);
 
-/// The tables of kernels and ranges, each after a blank line.
+/// The tables of kernels, ranges and operators, each after a blank line.
 std::string details_text(const Details& details);
 
 }  // namespace driftgate::report

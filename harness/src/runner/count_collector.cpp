@@ -134,7 +134,7 @@ class CountCollector final : public Collector {
   bool is_usable(const Reading& count) {
     if (count.status == ReadingStatus::OverBudget) {
       give_up_stepping("the body is too long to step");
-      book()[kInstructions].at_least = count.value;
+      book()[kInstructions].at_least = count.value / static_cast<double>(count.samples);
     } else if (count.status == ReadingStatus::OtherThreads) {
       give_up_stepping("the body does work on other threads, which stepping cannot see");
     }

@@ -43,6 +43,13 @@ Environment on_allotted_gpu(Environment inherited) {
   return inherited;
 }
 
+Environment with_sleepy_pools(Environment inherited) {
+  inherited["OMP_WAIT_POLICY"] = "PASSIVE";
+  inherited["KMP_BLOCKTIME"] = "0";
+  inherited["GOMP_SPINCOUNT"] = "0";
+  return inherited;
+}
+
 Environment timing_environment(Environment inherited, int threads) {
   for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
     inherited[name] = std::to_string(threads);
@@ -56,11 +63,8 @@ Environment counting_environment(Environment inherited, int threads, const Host&
     return std::ranges::any_of(
         kSteeringPrefixes, [&](const char* prefix) { return variable.first.starts_with(prefix); });
   });
-  Environment pinned = timing_environment(std::move(inherited), threads);
-  pinned["OMP_WAIT_POLICY"] = "PASSIVE";
+  Environment pinned = with_sleepy_pools(timing_environment(std::move(inherited), threads));
   pinned["OMP_DYNAMIC"] = "FALSE";
-  pinned["KMP_BLOCKTIME"] = "0";
-  pinned["GOMP_SPINCOUNT"] = "0";
   pinned["MKL_DYNAMIC"] = "FALSE";
   pinned["ATEN_CPU_CAPABILITY"] = host.instruction_set;
   pinned["GLIBC_TUNABLES"] = kGlibcTunables;

@@ -9,6 +9,9 @@ namespace driftgate::runner {
 /// resource's id counts along DRIFTGATE_GPUS, or else along CUDA_VISIBLE_DEVICES.
 Environment on_allotted_gpu(Environment inherited);
 
+/// `inherited` with OpenMP threads that sleep, and do not spin, when they have no work.
+Environment with_sleepy_pools(Environment inherited);
+
 /// `inherited` with every thread pool set to the case's size.
 Environment timing_environment(Environment inherited, int threads);
 

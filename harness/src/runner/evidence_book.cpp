@@ -15,6 +15,19 @@ using protocol::ReadingStatus;
 /// Five digits are finer than any time repeats, and keep baselines readable.
 double rounded(double nanoseconds) { return std::stod(fmt::format("{:.5g}", nanoseconds)); }
 
+/// What a reading is divided by, to be for one sample of a dataset. A peak or a rate is not.
+double divisor(const protocol::Reading& reading, const Metric& metric) {
+  const bool adds_up = metric.unit.empty() ? metric.name.ends_with(".sum")
+                                           : metric.unit != "%" && metric.name != "gpu.peak_bytes";
+  return adds_up ? static_cast<double>(reading.samples) : 1;
+}
+
+/// `value`, which is the reading's own or one of its parts, as it is stored.
+double figure(double value, const protocol::Reading& reading, const Metric& metric) {
+  value /= divisor(reading, metric);
+  return metric.kind == MetricKind::Time ? rounded(value) : value;
+}
+
 Measurement first_of(const protocol::Reading& reading, const Metric& metric) {
   Measurement out;
   out.metric = metric.name;
@@ -27,8 +40,7 @@ Measurement first_of(const protocol::Reading& reading, const Metric& metric) {
   for (const auto& [by, parts] : reading.breakdowns) {
     Breakdown& named = out.breakdowns[by];
     for (const auto& [name, value] : parts) {
-      named[by == kByKernel ? profile::kernel_name(name) : name] +=
-          metric.kind == MetricKind::Time ? rounded(value) : value;
+      named[by == kByKernel ? profile::kernel_name(name) : name] += figure(value, reading, metric);
     }
   }
   return out;
@@ -63,8 +75,7 @@ void EvidenceBook::add(const protocol::Reading& reading) {
   }
   evidence.load = reading.load;
   Measurement& measurement = *evidence.measurement;
-  measurement.samples.push_back(metric.kind == MetricKind::Time ? rounded(reading.value)
-                                                                : reading.value);
+  measurement.samples.push_back(figure(reading.value, reading, metric));
   for (const auto& [name, nanoseconds] : reading.probes) {
     measurement.probes[name].push_back(rounded(nanoseconds));
   }
@@ -88,6 +99,7 @@ void EvidenceBook::add(const protocol::PassResult& result) {
       kernel.name = profile::kernel_name(kernel.name);
     }
   }
+  details_.iterations = result.details.iterations;
   if (details_.ranges.empty()) {
     details_.ranges = result.details.ranges;
   }

@@ -18,6 +18,9 @@ Command Launcher::command_for(Setup setup) const {
                             target_.name));
   }
   Environment inherited = on_allotted_gpu(current_environment());
+  if (setup.sleepy) {
+    inherited = with_sleepy_pools(std::move(inherited));
+  }
   return {.arguments = {target_.executable},
           .environment = setup.counting ? counting_environment(std::move(inherited), setup.threads,
                                                                this_host())
@@ -68,7 +71,8 @@ protocol::Description Launcher::describe(const std::string& case_name, PassKind 
 }
 
 protocol::PassResult Launcher::run(const CaseSpec& spec, protocol::RunPass pass) {
-  const auto worker = spare_or_new({pass.kind == PassKind::Count, spec.threads});
+  const auto worker =
+      spare_or_new({pass.kind == PassKind::Count, spec.threads, pass.kind == PassKind::Threads});
   pass.case_name = spec.name;
   auto result = worker->ask<protocol::PassResult>(pass, timeout_for(spec));
   if (pass.kind == PassKind::Once) {

@@ -53,7 +53,7 @@ class Launcher {
   struct Setup {
     bool counting;
     int threads;
-
+    bool sleepy = false;  ///< Idle OpenMP threads do not spin.
     bool operator==(const Setup&) const = default;
   };
 

@@ -37,6 +37,12 @@ void lock(const Descriptor& file, int operation) {
 
 }  // namespace
 
+Descriptor lock_alone(const std::filesystem::path& file) {
+  Descriptor held = open_lock(file);
+  lock(held, LOCK_EX);
+  return held;
+}
+
 MachineLock::MachineLock(const std::filesystem::path& folder)
     : folder_(folder),
       machine_(open_lock(folder / "driftgate.lock")),
@@ -44,9 +50,7 @@ MachineLock::MachineLock(const std::filesystem::path& folder)
 
 Descriptor MachineLock::take_gpu(const std::string& id) {
   hold(Mode::Free);
-  Descriptor gpu = open_lock(folder_ / ("driftgate.gpu-" + id));
-  lock(gpu, LOCK_EX);
-  return gpu;
+  return lock_alone(folder_ / ("driftgate.gpu-" + id));
 }
 
 void MachineLock::hold(Mode mode) {

@@ -7,6 +7,9 @@
 
 namespace driftgate::runner {
 
+/// Waits until no other process holds `file`, and keeps it for as long as the result lives.
+[[nodiscard]] Descriptor lock_alone(const std::filesystem::path& file);
+
 /// Gives timing the machine to itself, among all users' driftgate processes. The kernel releases
 /// it when its holder dies.
 class MachineLock {

@@ -70,8 +70,9 @@ class TimeCollector final : public Collector {
       if (reading.metric == "gpu.time" && eager_ && reading.note.empty()) {
         reading.note = why_eager_;
       }
-      if (const int cores = available_cores(); reading.metric == "time" && cores < spec().threads) {
-        reading.method += fmt::format(", {} threads on {} cores", spec().threads, cores);
+      if (const int cores = available_cores();
+          reading.metric == "time" && cores < spec().all_threads()) {
+        reading.method += fmt::format(", {} threads on {} cores", spec().all_threads(), cores);
       }
     }
     book().add(pair.own);

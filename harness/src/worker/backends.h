@@ -8,7 +8,10 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
+
+#include "core/details.h"
 
 struct CUstream_st;
 
@@ -21,10 +24,13 @@ using Work = std::function<void()>;
 struct Framework {
   std::string flavour;  ///< "cpu" or "cuda"
   std::string version;
-  /// Sizes the thread pool and seeds the random generators.
-  void (*prepare)(int threads);
-  /// How often `work` calls each operator, on any thread.
-  std::map<std::string, double> (*operators)(const Work& work);
+  /// Sizes the thread pools and seeds the random generators.
+  void (*prepare)(int threads, int interop_threads);
+  /// The operators that `work` calls, on any thread. `finish` runs at both ends of each.
+  std::vector<OperatorUse> (*operators)(const Work& work, const Work& finish);
+  /// The bytes of CPU tensors that are held before `work`, and its peak above that. Only tensors
+  /// that were made since the first call of this are known.
+  std::pair<double, double> (*memory)(const Work& work) = nullptr;
 };
 
 /// Device work that was captured once and can be run again.

@@ -7,6 +7,18 @@
 namespace driftgate {
 namespace {
 
+void run_passes(void* erased, std::uint64_t passes) {
+  // Few enough for a sign of life every few seconds, and enough that it costs a sample nothing.
+  constexpr std::uint64_t kStretch = 16;
+  const auto& subject = *static_cast<const worker::Subject*>(erased);
+  std::uint64_t left = passes * subject.samples;
+  for (; left > kStretch; left -= kStretch) {
+    subject.sample(kStretch);
+    subject.between_samples();
+  }
+  subject.sample(left);
+}
+
 const AxisValue& axis_of(const worker::Case& test, const std::string& name) {
   const auto found = test.axes.find(name);
   if (found == test.axes.end()) {
@@ -46,10 +58,28 @@ std::map<std::string, double> detail::CaseRun::execute() {
 
 void Bench::measure(detail::Loop body, detail::Loop empty) {
   if (++run_->started_ == 1) {
-    run_->pass_(body, empty, run_->reset_);
+    worker::Subject& subject = *run_->subject_;
+    if (subject.samples > 1 && run_->reset_) {
+      throw Error(
+          "a case with a reset step cannot use bench.run_each; give each sample an axis value");
+    }
+    subject.sample = body;
+    subject.body = subject.samples == 1 ? body : detail::Loop{&subject, run_passes};
+    subject.empty = empty;
+    subject.reset = run_->reset_ ? worker::Work(std::cref(run_->reset_)) : worker::Work{};
+    run_->pass_();
     run_->finished_ = true;
   }
 }
+
+void Bench::cover(std::size_t samples) {
+  if (samples == 0) {
+    throw Error("bench.run_each has no samples, so there is nothing to measure");
+  }
+  run_->subject_->samples = samples;
+}
+
+void Bench::alive() const { run_->subject_->alive(); }
 
 void Bench::reset(std::function<void()> step) {
   if (run_->started_ != 0) {
@@ -69,11 +99,13 @@ const std::string& Bench::device() const { return run_->test_->spec.device; }
 
 int Bench::threads() const { return run_->test_->spec.threads; }
 
+int Bench::interop_threads() const { return run_->test_->spec.interop_threads; }
+
 CUstream_st* Bench::stream() const {
-  if (run_->gpu_ == nullptr) {
+  if (run_->subject_->gpu == nullptr) {
     throw Error("bench.stream() is for cases on the device \"cuda\"");
   }
-  return run_->gpu_->stream();
+  return run_->subject_->gpu->stream();
 }
 
 bool Bench::bool_axis(const std::string& name) const {

@@ -12,11 +12,11 @@ namespace driftgate::detail {
 /// One execution of a case's function: the state behind `bench`.
 class CaseRun {
  public:
-  /// Gets the body, the empty loop and the reset step, when the case calls `bench.run`.
-  using Pass = std::function<void(Loop body, Loop empty, const std::function<void()>& reset)>;
+  /// Runs when the case calls `bench.run`, which has then filled the subject in.
+  using Pass = std::function<void()>;
 
-  CaseRun(const worker::Case& test, worker::Gpu* gpu, Pass pass)
-      : test_(&test), gpu_(gpu), pass_(std::move(pass)) {}
+  CaseRun(const worker::Case& test, worker::Subject& subject, Pass pass)
+      : test_(&test), subject_(&subject), pass_(std::move(pass)) {}
 
   /// Runs the case, and returns the work that it declared for each call. Throws if the case does,
   /// or if it does not complete `bench.run` exactly once.
@@ -26,7 +26,7 @@ class CaseRun {
   friend class driftgate::Bench;
 
   const worker::Case* test_;
-  worker::Gpu* gpu_;
+  worker::Subject* subject_;
   Pass pass_;
   std::function<void()> reset_;
   std::map<std::string, double> work_;

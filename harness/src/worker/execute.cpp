@@ -16,6 +16,7 @@
 #include "worker/count/count_pass.h"
 #include "worker/cpu_caches.h"
 #include "worker/description.h"
+#include "worker/inspection.h"
 #include "worker/ranges.h"
 #include "worker/time_pass.h"
 
@@ -103,10 +104,38 @@ protocol::PassResult run_pass(const Subject& subject, const protocol::RunPass& r
     case PassKind::Profile:
       run_for_profiler(subject);
       break;
+    case PassKind::Operators:
+      result.details.operators = time_operators(subject, request.schedule);
+      break;
+    case PassKind::Memory:
+      result.details.memory = tensor_memory(subject);
+      break;
+    case PassKind::Threads:
+      result.details.threads_used = threads_used(subject);
+      break;
     case PassKind::Once:
       subject.call();
       break;
   }
+  return result;
+}
+
+/// The judge divides the readings, some of which it has yet to complete.
+protocol::PassResult for_one_sample(protocol::PassResult result, std::size_t samples) {
+  const auto divide = [&](auto&... figures) { ((figures /= static_cast<double>(samples)), ...); };
+  for (protocol::Reading& reading : result.readings) {
+    reading.samples = samples;
+  }
+  for (KernelUse& kernel : result.details.kernels) {
+    divide(kernel.launches, kernel.nanoseconds);
+  }
+  for (RangeUse& range : result.details.ranges) {
+    divide(range.count, range.total);
+  }
+  for (OperatorUse& use : result.details.operators) {
+    divide(use.calls, use.own, use.total);
+  }
+  std::ranges::for_each(result.details.iterations, divide);
   return result;
 }
 
@@ -161,12 +190,13 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
   std::optional<Framework> framework;
   if (build.framework != nullptr) {
     framework = build.framework();
-    framework->prepare(test.spec.threads);
+    framework->prepare(test.spec.threads, test.spec.interop_threads);
   }
   const std::unique_ptr<Gpu> gpu = test.spec.on_gpu() ? open_gpu(build) : nullptr;
   if (gpu) {
     gpu->stream();
   }
+  const std::size_t bytes_before = request.kind == PassKind::Time ? private_bytes() : 0;
   Subject subject{.body = {},
                   .empty = {},
                   .flush = cache_flush(test.spec, request.kind, gpu.get()),
@@ -175,10 +205,17 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
                   .alive = [&] { stages.alive(); },
                   .abandon =
                       [&](const protocol::Reading& reading) {
-                        channel.send(protocol::encode(protocol::PassResult{{reading}, {}, {}, {}}));
+                        channel.send(protocol::encode(
+                            for_one_sample({{reading}, {}, {}, {}}, subject.samples)));
                         ::_exit(0);
                       }};
 
+  if (request.kind != PassKind::Count) {
+    subject.between_samples = subject.alive;  // What depends on the clock cannot be counted.
+  }
+  if (request.kind == PassKind::Memory && framework) {
+    framework->memory([] {});
+  }
   if (request.takes_turns) {
     subject.next_turn = [&](protocol::Phase phase, bool enough) {
       return await_turn(channel, phase, enough);
@@ -199,13 +236,12 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
   }
 
   protocol::PassResult result;
-  detail::CaseRun run(test, gpu.get(), [&](auto body, auto empty, const auto& reset) {
-    subject.body = body;
-    subject.empty = empty;
-    subject.reset = reset ? Work(std::cref(reset)) : Work{};
+  detail::CaseRun run(test, subject, [&] {
+    subject.is_large = request.kind == PassKind::Time &&
+                       private_bytes() > bytes_before + (largest_cache_bytes() / 2);
     subject.finish();
     stages.enter(Stages::Body);
-    result = run_pass(subject, request);
+    result = for_one_sample(run_pass(subject, request), subject.samples);
     stages.enter(Stages::Teardown);
   });
   on_stack_at(stack_offset, [&] {

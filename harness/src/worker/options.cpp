@@ -44,6 +44,15 @@ Options& Options::threads(std::initializer_list<int> counts) {
   return axis("threads", std::vector<AxisValue>(counts.begin(), counts.end()));
 }
 
+Options& Options::interop_threads(int count) {
+  values_.interop_threads = count;
+  return *this;
+}
+
+Options& Options::interop_threads(std::initializer_list<int> counts) {
+  return axis("interop_threads", std::vector<AxisValue>(counts.begin(), counts.end()));
+}
+
 Options& Options::cache(std::string state) {
   values_.cache = std::move(state);
   return *this;

@@ -3,8 +3,10 @@
 #include <driftgate/bench.h>
 
 #include <algorithm>
+#include <chrono>
 #include <functional>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "core/protocol.h"
@@ -30,6 +32,14 @@ struct Subject {
                                                             bool enough) { return !enough; };
   /// Answers the judge with this one reading and ends the process, without the case's teardown.
   std::function<void(const protocol::Reading&)> abandon = {};
+
+  /// Whether the case holds so much memory that the caches may not.
+  bool is_large = false;
+
+  /// With a dataset, a call of `body` is a whole pass over it, and one of `sample` the next sample.
+  std::size_t samples = 1;
+  detail::Loop sample = {};
+  Work between_samples = [] {};
 
   /// Whether something has to happen between any two calls.
   bool needs_preparing() const { return reset || flush; }
@@ -60,6 +70,27 @@ struct Subject {
     alive();
   }
 
+  /// Waits for some seconds, with signs of life.
+  void sleep(double seconds) const {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+    for (auto now = std::chrono::steady_clock::now(); now < end;
+         now = std::chrono::steady_clock::now()) {
+      std::this_thread::sleep_for(
+          std::min<std::chrono::duration<double>>(end - now, std::chrono::milliseconds(200)));
+      alive();
+    }
+  }
+  /// Warms up and sleeps as `schedule` says, and runs `iteration` for each of its iterations.
+  void follow(const protocol::Schedule& schedule, const Work& iteration) const {
+    for (int done = 0; done < schedule.warm_up; ++done) {
+      call();
+    }
+    for (int done = 0; done < schedule.iterations; ++done) {
+      sleep(done == 0 ? schedule.sleep_before : schedule.sleep_between);
+      iteration();
+      alive();
+    }
+  }
   /// Caches and plans are built on a first or second use.
   void warm_up() const {
     call();

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kMaxNameBytes = 1000;
 constexpr std::size_t kMaxCombinations = 100'000;
+constexpr std::size_t kMaxTests = 200'000;
 constexpr int kMaxThreads = 4096;
 
 std::vector<detail::Registration>& registry() {
@@ -68,7 +69,8 @@ void check(const CaseSpec& spec) {
       })) {
     throw Error("an expected count must be a number that is not negative");
   }
-  if (spec.threads < 1 || spec.threads > kMaxThreads) {
+  if (spec.threads < 1 || spec.interop_threads < 0 ||
+      std::max(spec.threads, spec.interop_threads) > kMaxThreads) {
     throw Error("threads must be a whole number from 1 to " + std::to_string(kMaxThreads));
   }
   if (!std::isfinite(spec.timeout_seconds) || spec.timeout_seconds < 0) {
@@ -89,9 +91,10 @@ void choose(worker::Case& test, const std::string& axis, const AxisValue& value)
     test.spec.device = value.text();
   } else if (axis == "cache") {
     test.spec.cache = value.text();
-  } else if (axis == "threads") {
+  } else if (axis == "threads" || axis == "interop_threads") {
     const auto* count = std::get_if<std::int64_t>(&value.storage());
-    test.spec.threads = count != nullptr && *count <= kMaxThreads ? static_cast<int>(*count) : 0;
+    (axis == "threads" ? test.spec.threads : test.spec.interop_threads) =
+        count != nullptr && *count >= 1 && *count <= kMaxThreads ? static_cast<int>(*count) : -1;
   }
 }
 
@@ -99,6 +102,7 @@ std::vector<worker::Case> combine(worker::Case base, const detail::OptionValues&
   base.reset = options.reset;
   base.spec.device = options.device;
   base.spec.threads = options.threads;
+  base.spec.interop_threads = options.interop_threads;
   base.spec.labels = options.labels;
   base.spec.timeout_seconds = options.timeout_seconds;
   for (const auto& [metric, limit] : options.thresholds) {
@@ -165,6 +169,9 @@ std::vector<worker::Case> worker::expand(std::span<const detail::Registration> r
   for (const detail::Registration& registration : registered) {
     for (Case& test : expand_one(registration)) {
       const auto [entry, fresh] = index_of.emplace(test.spec.name, tests.size());
+      if (tests.size() == kMaxTests) {
+        throw Error("an executable has at most " + std::to_string(kMaxTests) + " tests; split it");
+      }
       if (fresh) {
         tests.push_back(std::move(test));
       } else {

@@ -46,11 +46,13 @@ class Server {
 
   void serve() {
     reply(protocol::Hello{});
-    cases_ = expand(registrations());
     bool serving = true;
     while (serving) {
       const auto line = channel_.receive();
       try {
+        if (cases_.empty()) {
+          cases_ = expand(registrations());
+        }
         serving = line && std::visit([&](const auto& request) { return answer(request); },
                                      protocol::decode_request(*line));
       } catch (const std::exception& error) {

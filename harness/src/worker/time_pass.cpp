@@ -37,7 +37,7 @@ TimedBlock slowed(TimedBlock block, double planted, const Clock& clock) {
   };
 }
 
-protocol::Reading wall_time(const Subject& subject, double planted, const Clock& clock) {
+TimedBlock timed_block(const Subject& subject, const Clock& clock) {
   TimedBlock block = [&](std::uint64_t calls) {
     return time_loop(subject, subject.body, calls, clock);
   };
@@ -49,17 +49,32 @@ protocol::Reading wall_time(const Subject& subject, double planted, const Clock&
     }
     block = [&subject, &clock, overhead](std::uint64_t calls) {
       double total = 0;
-      for (; calls != 0; --calls) {
+      const detail::Loop one = subject.samples == 1 ? subject.body : subject.sample;
+      for (calls *= subject.samples; calls != 0; --calls) {
         subject.prepare();
         subject.finish();
-        total += std::max(time_loop(subject, subject.body, 1, clock) - overhead, 0.0);
+        total += std::max(time_loop(subject, one, 1, clock) - overhead, 0.0);
+        subject.between_samples();
       }
       return total;
     };
   }
+  return block;
+}
 
-  Probes probes;
-  Sampler sampler(slowed(std::move(block), planted, clock), clock);
+protocol::Reading scheduled_time(const Subject& subject, const protocol::Schedule& schedule,
+                                 const Clock& clock) {
+  const TimedBlock block = timed_block(subject, clock);
+  protocol::Reading reading = measured("time", 0, subject.method("wall, mean of iterations"));
+  subject.follow(schedule, [&] {
+    reading.value += reading.turns.emplace_back(block(1)) / schedule.iterations;
+  });
+  return reading;
+}
+
+protocol::Reading wall_time(const Subject& subject, double planted, const Clock& clock) {
+  Probes probes(subject.is_large);
+  Sampler sampler(slowed(timed_block(subject, clock), planted, clock), clock);
   while (subject.next_turn(protocol::Phase::WarmUp, sampler.is_warm())) {
     sampler.warm_up();
     subject.alive();
@@ -100,6 +115,11 @@ protocol::PassResult time_pass(const Subject& subject, const protocol::RunPass& 
   subject.alive();
 
   protocol::PassResult result;
+  if (request.schedule.iterations != 0) {
+    result.details.iterations =
+        result.readings.emplace_back(scheduled_time(subject, request.schedule, clock)).turns;
+    return result;
+  }
   if (wants(request, "time")) {
     const double nanoseconds =
         result.readings.emplace_back(wall_time(subject, request.planted, clock)).value;

@@ -122,7 +122,10 @@ Readings count_pass(const Subject& subject, const protocol::RunPass& request) {
   const auto instructions = std::ranges::find(readings, "instructions", &protocol::Reading::metric);
   if (request.explain && subject.framework != nullptr && instructions != readings.end()) {
     subject.prepare();
-    instructions->breakdowns[kByOperator] = subject.framework->operators([&] { subject.body(1); });
+    Breakdown& calls = instructions->breakdowns[kByOperator];
+    for (const OperatorUse& use : subject.framework->operators([&] { subject.body(1); }, [] {})) {
+      calls[use.name] = use.calls;
+    }
   }
   if (subject.gpu != nullptr) {
     std::ranges::move(read_gpu_counters(subject, request), std::back_inserter(readings));

@@ -23,6 +23,13 @@ clockid_t cpu_clock_of(pid_t thread) {
   return static_cast<clockid_t>((~static_cast<unsigned>(thread) << 3U) | 6U);
 }
 
+/// Zero for a thread that has ended.
+std::int64_t cpu_time_of(pid_t thread) {
+  timespec time{};
+  ::clock_gettime(cpu_clock_of(thread), &time);
+  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+}
+
 /// Whether it is running or waits for a core. Never allocates.
 bool is_runnable(pid_t thread) {
   std::array<char, 128> text{};
@@ -55,14 +62,21 @@ std::vector<pid_t> other_threads() {
 
 }  // namespace
 
+std::map<pid_t, std::int64_t> cpu_time_by_thread() {
+  std::map<pid_t, std::int64_t> times;
+  for (const pid_t thread : other_threads()) {
+    times[thread] = cpu_time_of(thread);
+  }
+  times[::gettid()] = cpu_time_of(::gettid());
+  return times;
+}
+
 ThreadWatch::ThreadWatch() : threads_(other_threads()) {}
 
 std::int64_t ThreadWatch::cpu_nanoseconds() const {
   std::int64_t total = 0;
   for (const pid_t thread : threads_) {
-    timespec time{};  // Stays zero for a thread that has ended, which is a change too.
-    ::clock_gettime(cpu_clock_of(thread), &time);
-    total += (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+    total += cpu_time_of(thread);  // A thread that has ended is a change too.
   }
   return total;
 }

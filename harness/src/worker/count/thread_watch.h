@@ -3,9 +3,13 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 namespace driftgate::worker {
+
+/// The nanoseconds for which each of the process's threads has run, but for the CUDA driver's.
+std::map<pid_t, std::int64_t> cpu_time_by_thread();
 
 /// Notices CPU time on the process's other threads, whose work stepping would lose. The CUDA
 /// driver's own threads do not count.
