@@ -12,6 +12,7 @@ configure_file(migrations.cpp.in migrations.cpp @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(driftgate_db STATIC ${sources} "${CMAKE_CURRENT_BINARY_DIR}/migrations.cpp")
+set_target_properties(driftgate_db PROPERTIES UNITY_BUILD ${DRIFTGATE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(driftgate_db PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(driftgate_db SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
 target_link_libraries(driftgate_db PUBLIC driftgate_core PRIVATE ${SQLite3_LIBRARIES})

@@ -6,6 +6,7 @@ find_path(DRIFTGATE_VALGRIND_INCLUDE_DIR valgrind/callgrind.h REQUIRED
   DOC "The folder that holds valgrind/callgrind.h, from Valgrind's package")
 
 include(cmake/DriftgateAddCases.cmake)
+include(cmake/DriftgateAddGenerated.cmake)
 set_property(GLOBAL PROPERTY DRIFTGATE_ADAPTER_DIR "${CMAKE_CURRENT_SOURCE_DIR}/src")
 
 # The build tree is laid out like an installation, so the program finds its files the same way.
@@ -30,6 +31,10 @@ function(driftgate_part name)
   file(GLOB sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS "src/${name}/*.cpp")
   list(REMOVE_ITEM sources ${shared_sources} src/cli/main.cpp)
   add_library(driftgate_${name} STATIC ${sources})
+  set_target_properties(driftgate_${name} PROPERTIES
+    UNITY_BUILD ${DRIFTGATE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  # That warning takes a source in a unity build for a header.
+  target_compile_options(driftgate_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   target_include_directories(driftgate_${name} PUBLIC src)
   list(TRANSFORM arg_USES PREPEND "driftgate_")
   target_link_libraries(driftgate_${name} PUBLIC ${arg_USES})
@@ -63,14 +68,15 @@ driftgate_part(history USES db)
 driftgate_part(report USES baseline history)
 driftgate_embed(report page/report.html page/report.css page/chart.js page/report.js)
 driftgate_part(exchange USES db)
-driftgate_part(cli USES report runner exchange)
+driftgate_part(standalone USES runner)
+driftgate_part(cli USES report exchange standalone)
 driftgate_embed(cli completion/bash.sh completion/zsh.zsh completion/fish.fish)
 target_compile_definitions(driftgate_cli PRIVATE DRIFTGATE_PRIVATE_DIR="../${private_dir}")
 
 file(GLOB flags CONFIGURE_DEPENDS src/cli/flags/*.cpp)
 add_executable(driftgate_judge src/cli/main.cpp ${flags})
 # CLI11 is slow to compile, so it is compiled once, and not optimised much.
-set_target_properties(driftgate_judge PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(driftgate_judge PROPERTIES UNITY_BUILD ${DRIFTGATE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(driftgate_judge PRIVATE -O1)
 add_executable(driftgate::judge ALIAS driftgate_judge)
 target_link_libraries(driftgate_judge PRIVATE driftgate_cli CLI11::CLI11)
@@ -94,7 +100,7 @@ target_compile_features(driftgate_headers INTERFACE cxx_std_17)
 set_target_properties(driftgate_headers PROPERTIES EXPORT_NAME headers)
 
 set(sources
-  case_run.cpp cpu_caches.cpp description.cpp execute.cpp load.cpp options.cpp pmu.cpp probes.cpp
+  case_run.cpp cpu_caches.cpp description.cpp execute.cpp inspection.cpp load.cpp options.cpp pmu.cpp probes.cpp
   ranges.cpp registry.cpp sampler.cpp serve.cpp time_pass.cpp count/callgrind_counter.cpp
   count/code_map.cpp count/count_pass.cpp count/rehearsal.cpp count/stepped_counter.cpp
   count/stepper.cpp count/tally.cpp count/thread_watch.cpp gpu/hardware_counters.cpp gpu/replay.cpp
@@ -117,13 +123,13 @@ target_include_directories(driftgate_shim PRIVATE src)
 # The compiler must not turn the shim's loops into calls of the functions that they implement.
 target_compile_options(driftgate_shim PRIVATE
   -O2 -fno-builtin -fno-exceptions -fno-lto -fno-sanitize=all -U_FORTIFY_SOURCE)
-target_link_options(driftgate_shim PRIVATE LINKER:-Bsymbolic,-z,now,--as-needed)
+target_link_options(driftgate_shim PRIVATE -fno-sanitize=all LINKER:-Bsymbolic,-z,now,--as-needed)
 set_target_properties(driftgate_shim PROPERTIES
   CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${stage}${private_dir}")
 
 add_library(driftgate_spy MODULE src/worker/spy.cpp)
 target_compile_options(driftgate_spy PRIVATE -O2 -fno-lto -fno-sanitize=all)
-target_link_options(driftgate_spy PRIVATE LINKER:--as-needed)
+target_link_options(driftgate_spy PRIVATE -fno-sanitize=all LINKER:--as-needed)
 target_link_libraries(driftgate_spy PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(driftgate_spy PROPERTIES
   CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${stage}${private_dir}")
@@ -134,3 +140,21 @@ target_compile_options(driftgate_selftest PRIVATE -O2)
 set_target_properties(driftgate_selftest PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${stage}${private_dir}" INSTALL_RPATH "$ORIGIN")
 add_dependencies(driftgate_judge driftgate_selftest)
+
+# ---- The build tree as a package, which `driftgate snippet` and `driftgate model` build against
+
+export(TARGETS driftgate_judge driftgate_worker driftgate_headers NAMESPACE driftgate::
+  FILE "${CMAKE_CURRENT_BINARY_DIR}/driftgateTargets.cmake")
+file(GENERATE OUTPUT "${stage}lib/cmake/driftgate/driftgateConfig.cmake" CONTENT "
+find_package(Threads REQUIRED)
+include([==[${CMAKE_CURRENT_BINARY_DIR}/driftgateTargets.cmake]==])
+set_target_properties(driftgate::judge driftgate::worker PROPERTIES MAP_IMPORTED_CONFIG_RELEASE \"$<CONFIG>;\")
+include([==[${CMAKE_CURRENT_SOURCE_DIR}/cmake/DriftgateAddCases.cmake]==])
+include([==[${CMAKE_CURRENT_SOURCE_DIR}/cmake/DriftgateAddGenerated.cmake]==])
+set_property(GLOBAL PROPERTY DRIFTGATE_ADAPTER_DIR [==[${CMAKE_CURRENT_SOURCE_DIR}/src]==])
+")
+set(kit "${CMAKE_CURRENT_SOURCE_DIR}/cmake/kit")
+add_custom_target(driftgate_kit VERBATIM
+  COMMAND "${CMAKE_COMMAND}" -E make_directory "${stage}${private_dir}/kit"
+  COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${kit}/CMakeLists.txt" "${kit}/record.sh" "${stage}${private_dir}/kit")
+add_dependencies(driftgate_judge driftgate_kit)

@@ -78,10 +78,24 @@ foreach(kind unit cli e2e)
 endforeach()
 target_link_libraries(unit_tests PRIVATE driftgate::worker)
 
+# TSan goes with no other sanitizer, and the counters need only their header.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_executable(raced_tests unit/counters_test.cpp)
+  target_link_libraries(raced_tests PRIVATE driftgate::headers Catch2::Catch2WithMain)
+  target_compile_definitions(raced_tests PRIVATE $<TARGET_PROPERTY:test_support,COMPILE_DEFINITIONS>)
+  target_compile_options(raced_tests PRIVATE -fno-sanitize=all -fsanitize=thread)
+  target_link_options(raced_tests PRIVATE -fno-sanitize=all -fsanitize=thread)
+  add_test(NAME "unit: counters under TSan" COMMAND raced_tests "scoped counters*")
+  set_tests_properties("unit: counters under TSan" PROPERTIES LABELS unit)
+endif()
+
 # Never built here. It gives the linter compile commands for the projects that the tests build.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS e2e/*/*.cpp benchmarks/projects/*.cpp)
 if(TARGET driftgate_cases)
   find_package(Torch REQUIRED)
   add_library(outside_projects OBJECT EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(outside_projects PRIVATE driftgate::worker torch)
+
+  target_compile_definitions(e2e_tests PRIVATE SAVE_SCRIPT="$<TARGET_FILE:save_script>")
+  add_dependencies(e2e_tests save_script)
 endif()

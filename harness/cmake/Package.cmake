@@ -16,19 +16,25 @@ install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${private_dir}"
 install(DIRECTORY "${harness}/include/" TYPE INCLUDE)
 
 install(EXPORT driftgateTargets NAMESPACE driftgate:: DESTINATION "${package_dir}")
-configure_package_config_file("${harness}/cmake/driftgateConfig.cmake.in" driftgateConfig.cmake
+configure_package_config_file("${harness}/cmake/driftgateConfig.cmake.in"
+  to-install/driftgateConfig.cmake
   INSTALL_DESTINATION "${package_dir}")
-write_basic_package_version_file(driftgateConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(to-install/driftgateConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion)
 install(FILES
-  "${PROJECT_BINARY_DIR}/driftgateConfig.cmake" "${PROJECT_BINARY_DIR}/driftgateConfigVersion.cmake"
+  "${PROJECT_BINARY_DIR}/to-install/driftgateConfig.cmake"
+  "${PROJECT_BINARY_DIR}/to-install/driftgateConfigVersion.cmake"
   "${harness}/cmake/DriftgateAddCases.cmake" "${harness}/cmake/discover.cmake.in"
-  "${harness}/cmake/main.cpp.in"
+  "${harness}/cmake/DriftgateAddGenerated.cmake" "${harness}/cmake/main.cpp.in"
   DESTINATION "${package_dir}")
+install(DIRECTORY "${harness}/cmake/kit" DESTINATION "${private_dir}")
+install(FILES "${harness}/src/core/details.h" "${harness}/src/core/error.h"
+  DESTINATION "${package_dir}/src/core")
 install(FILES "${harness}/src/worker/backends.h" DESTINATION "${package_dir}/src/worker")
 install(DIRECTORY "${harness}/src/worker/torch" "${harness}/src/worker/cuda"
   DESTINATION "${package_dir}/src/worker")
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" TYPE DOC)
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples" TYPE DOC)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

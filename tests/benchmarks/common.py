@@ -65,3 +65,7 @@ class Project:
 
 def ctest(build, *flags, **variables):
     return run("ctest", "--test-dir", build, "--no-tests=error", *flags, **variables)
+
+
+def show(what, ours, peer):
+    print(f"{what}: {ours:.2f} s, peer {peer:.1f} s, {peer / ours:.1f} times quicker", flush=True)

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import COUNTS, ROOT, Project, ctest, run
+from common import COUNTS, ROOT, Project, ctest, run, show
 
 SIZES = range(1170, 1190)
 
@@ -32,10 +32,6 @@ def peer_timer(statement, setup):
 
     count()
     return count
-
-
-def show(what, ours, peer):
-    print(f"{what}: {ours:.2f} s, peer {peer:.1f} s, {peer / ours:.1f} times quicker", flush=True)
 
 
 def speed(project):

@@ -44,10 +44,11 @@ TEST_CASE("every command's help has an example, which the command line accepts")
     if (at == std::string::npos) {
       continue;
     }
-    // In an empty folder it may lack a build or a history, but not a flag.
+    // In an empty folder it may lack a build, a history or a cache, but not a flag.
     const std::string example = help.substr(at + 9, help.find('\n', at) - at - 9);
     CAPTURE(example);
-    CHECK_THAT(shell.run("HOME=$PWD; " + example).output, !has("Run with --help"));
+    CHECK_THAT(shell.run("export HOME=/dev/null XDG_CACHE_HOME=; " + example).output,
+               !has("Run with --help"));
   }
 }
 

@@ -10,8 +10,11 @@ namespace driftgate::test {
 /// A copy of one of the projects here, outside the checkout, in `project/`.
 class OutsideProject : public Shell {
  public:
-  explicit OutsideProject(const std::string& name) {
+  explicit OutsideProject(const std::string& name) : OutsideProject() {
     must(fmt::format("cp -r {}/tests/e2e/{} project", shell_quote(SOURCE_DIR), name));
+  }
+
+  OutsideProject() {
     // Counts only: no test here may depend on elapsed time.
     environment["DRIFTGATE_METRICS"] = "instructions,allocations,allocated_bytes";
     environment["CMAKE_BUILD_TYPE"] = "Release";

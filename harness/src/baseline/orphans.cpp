@@ -19,7 +19,10 @@ bool needs_torch(const std::string& machine) {
 }
 
 bool speaks_for(const Suite& suite, const std::string& machine) {
-  return is_class_name(machine) && std::ranges::any_of(suite.machines, [&](const std::string& own) {
+  const bool is_standalone =
+      machine.find(std::string("+") + kStandaloneProfile) != std::string::npos;
+  return is_class_name(machine) && !is_standalone &&
+         std::ranges::any_of(suite.machines, [&](const std::string& own) {
            return architecture_of(own) == architecture_of(machine) &&
                   (needs_torch(own) || !needs_torch(machine)) &&
                   (needs_cuda_build(own) || !needs_cuda_build(machine));

@@ -6,6 +6,7 @@
 
 #include "cli/measuring_commands.h"
 #include "cli/project.h"
+#include "db/store.h"
 #include "report/format.h"
 #include "report/records.h"
 #include "runner/catalogue.h"

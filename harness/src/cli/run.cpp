@@ -9,6 +9,7 @@
 #include "core/error.h"
 #include "report/outcome.h"
 #include "report/records.h"
+#include "report/side_by_side.h"
 #include "runner/ctest_run.h"
 
 namespace driftgate::cli {
@@ -79,8 +80,9 @@ int run(const CommonOptions& common, const RunOptions& options) {
   }
   int status = tests.empty() ? 0 : report::kSkipStatus;
   std::vector<CaseOutcome> for_json;
+  std::vector<report::Measured> timed;
   std::string_view separator;
-  const auto finished = [&](const runner::Target& /*target*/, const CaseSpec& /*spec*/,
+  const auto finished = [&](const runner::Target& /*target*/, const CaseSpec& spec,
                             CaseOutcome outcome) {
     status = combined_status(status,
                              exit_status(outcome.verdict, outcome.required, project.settings.ci));
@@ -94,10 +96,16 @@ int run(const CommonOptions& common, const RunOptions& options) {
     fmt::print("{}{}{}{}", std::exchange(separator, "\n"), report::outcome_text(outcome),
                options.ctest ? report::ctest_measurements(outcome) : "", advice(outcome, project));
     static_cast<void>(std::fflush(stdout));
+    if (spec.name.find("threads=") != std::string::npos) {
+      std::erase_if(outcome.metrics, [](const MetricOutcome& one) { return one.unit != "ns"; });
+      timed.push_back({spec, std::move(outcome)});
+    }
   };
   run_suite(project, tests, runner::Purpose::Gate, lock, {.finished = finished});
   if (common.json) {
     fmt::print("{}", report::outcomes_json(for_json));
+  } else if (report::shows_scaling(timed)) {
+    fmt::print("\n{}", report::side_by_side(timed));
   }
   return status;
 }
