@@ -27,13 +27,15 @@ target_compile_definitions(gpu_tests PRIVATE
   $<TARGET_PROPERTY:test_support,INTERFACE_COMPILE_DEFINITIONS>
   STEERED_CASES="$<TARGET_FILE:steered_gpu_cases>"
   TORCH_CASES="$<TARGET_FILE:driftgate_cases>"
+  DETECTION_MODEL="$<TARGET_FILE:driftgate_detection>"
   KERNEL_CASES="$<TARGET_FILE:driftgate_kernel_cases>"
   PTXAS="${DRIFTGATE_PTXAS}")
 # Catch2 comes first, because the adapter's library has a main function too.
 target_link_libraries(gpu_tests PRIVATE
   Catch2::Catch2WithMain driftgate_main_cuda driftgate::worker driftgate_cli CUDA::cudart)
 _driftgate_link_cupti(gpu_tests)
-add_dependencies(gpu_tests driftgate_judge driftgate_cases driftgate_kernel_cases steered_gpu_cases)
+add_dependencies(gpu_tests driftgate_judge driftgate_cases driftgate_kernel_cases steered_gpu_cases
+  driftgate_detection)
 
 # Times and hardware counters need the GPU to themselves.
 set(properties LABELS cuda TIMEOUT 300 SKIP_RETURN_CODE 4)

@@ -26,6 +26,15 @@ TEST_CASE("the caching allocator shows an operator's one result") {
   CHECK(value(outcome.at("gpu.kernels")) == 1);
 }
 
+TEST_CASE("a model's dataset is on the device before it is measured, and each sample counts") {
+  const OnDevice project("gpu.time,gpu.kernels,gpu.copied_bytes", DETECTION_MODEL);
+  const Json outcome = project.outcome("model/detection/device=cuda");
+  CHECK_THAT(outcome.at("gpu.time")["record"].dump(), has(R"("method":"eager)"));
+  CHECK(value(outcome.at("gpu.kernels")) > 10);
+  // One sample has 10,240 bytes.
+  CHECK(value(outcome.at("gpu.copied_bytes")) < 10'240);
+}
+
 TEST_CASE("a case runs under a profiler") {
   const OnDevice project("", TORCH_CASES);
   CHECK_THAT(project.must("driftgate profile gpu/transformer/inference -- "
