@@ -93,6 +93,29 @@ TEST_CASE("accept never takes a crashed or inconclusive run, nor one that a late
   CHECK(project.changed().empty());
 }
 
+TEST_CASE("a later crash in another database outdates a run too") {
+  const Runners project;
+  project.job("one", {{"cpu", Scripted().with("allocations", {25})}});
+  project.must("cp one.db two.db");
+  db::Connection(project.path("two.db"), false)
+      .execute(
+          "DELETE FROM evidence; DELETE FROM measurements; "
+          "UPDATE runs SET uid = 'crash', verdict = 'error', recorded_at = '2999-01-01T00:00:00Z'");
+  CHECK(project.run("driftgate baseline accept one.db two.db").exit == 1);
+  CHECK(project.changed().empty());
+}
+
+TEST_CASE("accept starts no second baseline folder above the project's") {
+  const Runners project;
+  project.must("mkdir lib && git mv baselines lib && git commit -qm Move");
+  project.script({{"cpu", Scripted().with("allocations", {25})}});
+  project.run("CI=true driftgate run --db one.db --baselines lib/baselines");
+  const Ran ran = project.run("driftgate baseline accept one.db");
+  CHECK(ran.exit == 2);
+  CHECK_THAT(ran.output, has("source folder"));
+  CHECK_FALSE(exists(project.path("baselines")));
+}
+
 TEST_CASE("accept goes by the content of the code, whatever the commit is called") {
   const Runners project;
   project.must("echo two >source");

@@ -145,6 +145,20 @@ TEST_CASE("bisect follows merges, and notices an improvement that the bad branch
   CHECK(project.result("fast behind")["result"] == "before-the-fork");
 }
 
+TEST_CASE("bisect takes cases from outside the repository, but not from the user's checkout") {
+  const Repository project;
+  const TemporaryFolder outside;
+  project.commits({1000, 1000, 1200, 1200});
+  const auto with_source = [&](const std::filesystem::path& source) {
+    return project.run(fmt::format(
+        R"(SOURCE={} driftgate bisect mm c0 c3 --build-command 'sh make.sh && sed -i "1s|=.*|=$SOURCE|" out/*/*/*.txt')",
+        shell_quote(source.string())));
+  };
+  CHECK_THAT(with_source(outside.path()).output,
+             has("mm changed at " + project.hash("c2").substr(0, 12)));
+  CHECK_THAT(with_source(project.path()).output, has("not the commit"));
+}
+
 TEST_CASE("bisect checks out submodules") {
   Repository project;
   project.environment["GIT_ALLOW_PROTOCOL"] = "file";

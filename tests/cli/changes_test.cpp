@@ -42,6 +42,41 @@ TEST_CASE("a change over commits without a figure joins the commit at which the 
   CHECK(project.column("changes", "range_from").back() == made_up_commit(1));
 }
 
+TEST_CASE("a branch that HEAD is not on makes up no change, and hides no regression") {
+  const Archive project;
+  std::vector<db::StoredRun> runs;
+  const auto measure = [&](const char* branch, double value) {
+    const std::string commit =
+        project.commit(fmt::format("2025-06-0{}T00:00:00Z", runs.size() + 1));
+    runs.push_back(stored_run("a", count_of(value), runs.size(), commit));
+    runs.back().revision.branch = branch;
+    return commit;
+  };
+  measure("main", 2000);
+  project.must("git checkout -qb feature");
+  const std::string slower = measure("feature", 3000);
+  const std::string tip = measure("feature", 3000);
+  project.must("git checkout -q main");
+  measure("main", 2000);
+  measure("main", 2000);
+  project.add(runs);
+  CHECK(project.column("changes", "commit_hash").empty());
+  CHECK(project.column("trend a --branch '*'", "value").size() == 5);
+  project.must("git checkout -q main~1");
+  CHECK(project.column("trend a", "value") == Json{2000, 2000, 2000});
+  project.must("git checkout -q feature");
+  CHECK(project.column("changes", "commit_hash") == Json{slower});
+  CHECK_THAT(project.must("driftgate report --markdown"), has(tip.substr(0, 7)));
+}
+
+TEST_CASE("import says when nothing but git could order its commits, or a unit splits a series") {
+  const Shell shell;
+  const std::string output = shell.must(
+      R"(printf '{"case_name": "a", "metric": "instructions", "value": 1, "unit": "count", )"
+      R"("commit_hash": "%s", "recorded_at": "2026-01-01"}\n' bbbb aaaa | driftgate import -)");
+  CHECK_THAT(output, has("at the same time as another commit") && has("a series apart"));
+}
+
 TEST_CASE("moving to another class of machine is no change") {
   const Archive project;
   auto runs = counts("a", {10, 10, 10, 20, 20, 20});

@@ -90,7 +90,7 @@ TEST_CASE("trend filters by machine, branch, date and commits, and never joins m
   const auto values = [&](const std::string& flags) {
     return project.column("trend a " + flags, "value");
   };
-  CHECK(values("") == Json{0, 1, 2, 3, 4, 9, 70});
+  CHECK(values("--branch '*'") == Json{0, 1, 2, 3, 4, 9, 70});
   CHECK(values("--machine 'oth*'") == Json::array({70}));
   CHECK(values("--branch topic") == Json::array({9}));
   CHECK(values("--since 2026-01-02 --until 2026-01-03") == Json{1, 2});

@@ -78,6 +78,7 @@ TEST_CASE("a plain ctest run ends with one summary, beside the project's own CTe
 
   project.must("sed -i /--flag/d project/names.cpp && cmake --build build");
   CHECK_THAT(project.must("ctest --test-dir build -R fill"), has("driftgate, 2 of 10 tests"));
+  CHECK_THAT(project.must("ctest --test-dir build -R ."), !has("Vanished"));
   const Ran red = project.ctest("-j4 --output-on-failure --repeat until-pass:2");
   CHECK_THAT(red.output, has("driftgate_finish (Failed)") && has("Vanished:"));
   CHECK(red.output.find("Vanished:") == red.output.rfind("Vanished:"));

@@ -140,6 +140,17 @@ int accept(const CommonOptions& common, const AcceptOptions& options) {
   const baseline::Folder folder(project.settings.baselines);
   report::AcceptReport report;
   std::vector<db::StoredRun> runs = runs_to_consider(project, options, report);
+  const auto had_baseline = [](const db::StoredRun& run) {
+    return std::ranges::any_of(run.metrics,
+                               [](const auto& metric) { return metric.baseline.has_value(); });
+  };
+  if (common.baselines.empty() && folder.root() == project.manifest.source / kUsualBaselines &&
+      !std::filesystem::exists(folder.root()) && std::ranges::any_of(runs, had_baseline)) {
+    throw Error(fmt::format(
+        "these runs had baselines, and there is no {}; run this in the project's source "
+        "folder, or give --baselines",
+        folder.root().string()));
+  }
   report.reason = !options.reason.empty() || runs.empty()
                       ? options.reason
                       : default_reason(runs.front().revision, project);

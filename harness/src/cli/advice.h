@@ -24,7 +24,7 @@ std::string refresh_command(const Project& project);
 std::string accept_command(const Project& project);
 
 inline constexpr const char* kBeforeAccepting =
-    "In a checkout of this commit, download this job's database and run";
+    "In the source folder of this commit, download this job's database and run";
 
 /// `driftgate baseline prune`, for these tests.
 std::string prune_command(const Project& project, const std::set<std::string>& names);

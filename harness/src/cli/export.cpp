@@ -35,7 +35,7 @@ int export_results(const CommonOptions& common, const ExportOptions& options) {
                    {.case_name = filter.case_name,
                     .metric = filter.metric,
                     .machine = filter.machine,
-                    .branch = filter.branch,
+                    .branch = filter.branch == "*" ? "" : filter.branch,
                     .since = period.since,
                     .until = period.until},
                    write);

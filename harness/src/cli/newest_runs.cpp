@@ -67,7 +67,21 @@ std::string NewestRuns::add(const std::filesystem::path& database) {
   return any ? "" : why_none(store);
 }
 
+void NewestRuns::settle_bare_runs() {
+  for (auto first = newest_.begin(); first != newest_.end();) {
+    const auto end = newest_.lower_bound({std::get<0>(first->first) + '\0', "", ""});
+    if (const auto bare = first->second; bare->metrics.empty()) {
+      for (auto other = std::next(first); other != end;) {
+        other = other->second->recorded_at <= bare->recorded_at ? newest_.erase(other)
+                                                                : std::next(other);
+      }
+    }
+    first = end;
+  }
+}
+
 std::vector<db::StoredRun> NewestRuns::take() {
+  settle_bare_runs();
   std::map<std::pair<std::string, std::string>, std::shared_ptr<db::StoredRun>> by_name;
   for (const auto& [series, run] : newest_) {
     by_name[{run->case_name, run->uid}] = run;

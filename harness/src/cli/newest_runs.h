@@ -26,6 +26,10 @@ class NewestRuns {
  private:
   using Series = std::tuple<std::string, std::string, std::string>;  ///< Case, metric and machine.
 
+  /// A run without metrics may be of any class, so it outdates the older ones of other databases
+  /// too.
+  void settle_bare_runs();
+
   std::string code_;
   const Selector* selector_;
   std::map<Series, std::shared_ptr<db::StoredRun>> newest_;

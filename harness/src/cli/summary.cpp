@@ -42,6 +42,16 @@ std::string detail_of(const CaseOutcome& outcome) {
                                 : first_line(outcome.reason);
 }
 
+/// Such a filter may happen to let all the remaining tests through.
+bool filters_by_name(int ctest) {
+  return std::ranges::any_of(
+      split(read_file(fmt::format("/proc/{}/cmdline", ctest)), '\0'), [](const std::string& word) {
+        return std::ranges::any_of(
+            std::array{"-R", "-E", "-I", "--tests-", "--exclude-", "--rerun-failed"},
+            [&](const char* flag) { return word.starts_with(flag); });
+      });
+}
+
 /// Only a run of every test, in a build of the code that is checked out, can miss one.
 void find_vanished(const Project& project, const runner::CTestRun& run, report::Summary& summary) {
   if (!std::filesystem::exists(names_file(project.manifest))) {
@@ -49,7 +59,7 @@ void find_vanished(const Project& project, const runner::CTestRun& run, report::
   }
   baseline::Suite suite{read_json(names_file(project.manifest)).get<std::set<std::string>>(), {}};
   summary.tests_in_build = suite.names.size();
-  if (summary.tests.size() < suite.names.size() ||
+  if (summary.tests.size() < suite.names.size() || filters_by_name(::getppid()) ||
       runner::is_behind(project.manifest, run.checkout(project.manifest.source))) {
     return;
   }

@@ -57,6 +57,10 @@ void Intake::take(db::StoredRun run) {
   if (!run.revision.commit) {
     ++notes["tied to no commit, for want of --commit"];
   }
+  if (last.first == run.recorded_at && last.second != run.revision.commit) {
+    ++notes["at the same time as another commit, so that only git can put them in order"];
+  }
+  last = {run.recorded_at, run.revision.commit};
   store(run);
 }
 

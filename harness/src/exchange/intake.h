@@ -26,6 +26,8 @@ struct Intake {
   /// What was left out or assumed, and how often.
   std::map<std::string, std::size_t> notes = {};
 
+  std::pair<std::string, std::optional<std::string>> last = {};  ///< A run's time and commit.
+
   /// Completes a run from the origin, and stores it. One without a uid gets it from its content,
   /// so that it is recognised when it comes again.
   void take(db::StoredRun run);

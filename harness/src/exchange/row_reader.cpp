@@ -105,6 +105,12 @@ void read_row(const Json& row, Intake& intake) {
   db::StoredRun run;
   run.case_name = required_text(row, "case_name");
   run.metrics = {metric_of(row, intake.origin)};
+  if (const db::StoredMetric& own = run.metrics.front();
+      !usual_unit(own.metric).empty() && own.unit != usual_unit(own.metric)) {
+    ++intake.notes[fmt::format(
+        "with {:.60} in '{:.60}', which is a series apart from driftgate's own in '{}'", own.metric,
+        own.unit, usual_unit(own.metric))];
+  }
   run.uid = text_at(row, "run");
   run.purpose = text_at(row, "purpose");
   run.verdict = verdict_at(row, "test_verdict", run.metrics.front().verdict);

@@ -189,9 +189,14 @@ class SeriesReader::Source {
     }
     const bool ranged = !filter.commits.empty();
     const auto range = ranged ? timeline_.range(filter.commits, ancestry) : std::set<std::string>();
+    const bool any_branch = filter.branch.empty() || filter.branch == "*";
+    const auto aside = filter.follow_head && filter.branch.empty() && !ranged
+                           ? timeline_.beside_head(ancestry)
+                           : std::set<std::string>();
     for (const Checkout& checkout : timeline_.checkouts()) {
-      wanted_.push_back((filter.branch.empty() || checkout.branch == filter.branch) &&
-                        (!ranged || range.contains(checkout.commit.value_or(""))));
+      const std::string commit = checkout.commit.value_or("");
+      wanted_.push_back((any_branch || checkout.branch == filter.branch) &&
+                        !aside.contains(commit) && (!ranged || range.contains(commit)));
     }
   }
 

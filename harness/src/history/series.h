@@ -32,7 +32,9 @@ struct Filter {
   std::string case_name = "*";  ///< The patterns are those of `find_series`.
   std::string metric = "*";
   std::string machine = "*";
-  std::string branch = {};
+  std::string branch = {};  ///< `*` is every branch.
+  /// With no branch and no range, leave out the branches that HEAD is not on.
+  bool follow_head = false;
   std::string since = {};    ///< A date or a time of recording, UTC. Both ends are included.
   std::string until = {};    ///< A date stands for all of that day.
   std::string commits = {};  ///< `FROM..TO`, both included.

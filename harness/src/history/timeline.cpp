@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <ranges>
+#include <utility>
 
 #include "core/error.h"
 
@@ -195,6 +196,37 @@ std::set<std::string> Timeline::range(const std::string& text, const Ancestry& a
     }
   }
   return commits;
+}
+
+std::set<std::string> Timeline::beside_head(const Ancestry& ancestry) const {
+  std::set<std::optional<std::string>> branches;
+  for (const Checkout& checkout : checkouts_) {
+    if (checkout.in_git_order) {
+      branches.insert(checkout.branch);
+    }
+  }
+  const auto head = branches.size() > 1 ? ancestry.resolve("HEAD") : std::nullopt;
+  if (!head || ancestry.ancestors(*head).empty()) {
+    return {};
+  }
+  std::set<std::string> own = up_to(*head, ancestry);
+  std::int64_t last = 0;
+  for (const Checkout& checkout : checkouts_) {
+    if (checkout.in_git_order && checkout.rank >= last &&
+        own.contains(checkout.commit.value_or(""))) {
+      if (std::exchange(last, checkout.rank) < checkout.rank) {
+        branches.clear();
+      }
+      branches.insert(checkout.branch);
+    }
+  }
+  std::set<std::string> aside;
+  for (const Checkout& checkout : checkouts_) {
+    const bool is_own = !checkout.in_git_order || branches.contains(checkout.branch);
+    (is_own ? own : aside).insert(checkout.commit.value_or(""));
+  }
+  std::erase_if(aside, [&](const std::string& commit) { return own.contains(commit); });
+  return aside;
 }
 
 void remember_order(const db::Store& store, const Ancestry& ancestry) {

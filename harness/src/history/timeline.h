@@ -60,6 +60,10 @@ class Timeline {
   /// no commit, or several.
   std::set<std::string> range(const std::string& text, const Ancestry& ancestry) const;
 
+  /// The commits of other lines of work: they do not lead to HEAD, and are not on the branch of the
+  /// last measured commit that does. In one sequence with the rest they would make up changes.
+  std::set<std::string> beside_head(const Ancestry& ancestry) const;
+
  private:
   std::set<std::string> up_to(const std::string& hash, const Ancestry& ancestry) const;
   std::string end_of_range(const std::string& name, const Ancestry& ancestry) const;

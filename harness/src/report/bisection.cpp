@@ -16,7 +16,7 @@ namespace {
 
 using enum Bisection::Result;
 
-constexpr std::size_t kShownParts = 8;
+constexpr std::size_t kListedParts = 8;
 /// A commit with less of the whole difference than this is not the only cause.
 constexpr double kMostOfIt = 0.8;
 
@@ -63,7 +63,7 @@ std::string culprit_text(const Bisection& bisection) {
                      quantity(after, bisection.unit), change(before, after, bisection.unit),
                      100 * share);
   for (const char* by : {kByFunction, kByOperator, kByKernel}) {
-    out += changed_parts(*bisection.parent->measurement, *culprit.measurement, by, kShownParts);
+    out += changed_parts(*bisection.parent->measurement, *culprit.measurement, by, kListedParts);
   }
   if (share < kMostOfIt) {
     out += "\nThe rest came with other commits. Search on either side, with the same options:\n";

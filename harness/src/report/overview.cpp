@@ -113,7 +113,8 @@ class Surveyor {
     while (rows.next()) {
       const db::StoredRun run = db::run_with_id(*store_, rows.integer(0));
       if (!matches_case(filter_.case_name, run.case_name) ||
-          (!filter_.branch.empty() && run.revision.branch != filter_.branch)) {
+          (!filter_.branch.empty() && filter_.branch != "*" &&
+           run.revision.branch != filter_.branch)) {
         continue;
       }
       std::vector<Ending>& endings = cases_[run.case_name].endings;

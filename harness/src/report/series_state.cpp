@@ -10,7 +10,7 @@
 namespace driftgate::report {
 namespace {
 
-constexpr std::size_t kShownParts = 10;
+constexpr std::size_t kReportedParts = 10;
 /// Only the newest changes of a series get a breakdown, which keeps the page small.
 constexpr std::size_t kExplainedChanges = 3;
 
@@ -21,7 +21,7 @@ std::vector<MovedParts> moved_parts(const Measurement& before, const Measurement
       continue;
     }
     auto parts = profile::differences(before.breakdowns.at(by), after.breakdowns.at(by));
-    parts.resize(std::min(parts.size(), kShownParts));
+    parts.resize(std::min(parts.size(), kReportedParts));
     if (!parts.empty()) {
       const bool calls = by == kByOperator;
       out.push_back({fmt::format("{} by {}", calls ? "calls" : after.metric, by),

@@ -16,7 +16,7 @@ constexpr std::size_t kTextRows = 20;
 constexpr std::size_t kMarkdownRows = 100;
 constexpr std::size_t kNamedTests = 3;
 
-struct Section {
+struct Listing {
   std::string title;
   std::vector<std::string> columns = {};
   std::vector<std::vector<std::string>> rows = {};
@@ -63,7 +63,7 @@ std::string headline(const Summary& summary) {
 }
 
 /// A whole suite often has one reason, so tests that share one share a row.
-Section not_gated(const Summary& summary) {
+Listing not_gated(const Summary& summary) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> groups;
   for (const TestNote& test : summary.tests) {
     if (test.failed || !test.quarantine.empty()) {
@@ -78,7 +78,7 @@ Section not_gated(const Summary& summary) {
       groups[{metric, reason}].push_back(test.case_name);
     }
   }
-  Section section{"Not gated", {"what", "why", "tests"}};
+  Listing section{"Not gated", {"what", "why", "tests"}};
   for (const auto& [key, names] : groups) {
     const std::size_t named = std::min(kNamedTests, names.size());
     section.rows.push_back(
@@ -90,11 +90,11 @@ Section not_gated(const Summary& summary) {
   return section;
 }
 
-std::vector<Section> sections_of(const Summary& summary) {
-  Section failed{"Failed", {"test", "verdict", "detail"}};
-  Section inconclusive{"Inconclusive", {"test", "detail"}};
-  Section quarantined{"Quarantined", {"test", "reason", "this run"}};
-  Section improved{"Improved, and not yet accepted", {"test", "change"}, {}, "To lock them in:"};
+std::vector<Listing> sections_of(const Summary& summary) {
+  Listing failed{"Failed", {"test", "verdict", "detail"}};
+  Listing inconclusive{"Inconclusive", {"test", "detail"}};
+  Listing quarantined{"Quarantined", {"test", "reason", "this run"}};
+  Listing improved{"Improved, and not yet accepted", {"test", "change"}, {}, "To lock them in:"};
   for (const TestNote& test : summary.tests) {
     if (!test.quarantine.empty()) {
       quarantined.rows.push_back({test.case_name, test.quarantine, test.detail});
@@ -109,7 +109,7 @@ std::vector<Section> sections_of(const Summary& summary) {
       }
     }
   }
-  Section vanished{"Vanished",
+  Listing vanished{"Vanished",
                    {"test", ">baselines"},
                    {},
                    "For a test that has a new name, run `driftgate baseline rename OLD NEW`. For "
@@ -118,9 +118,9 @@ std::vector<Section> sections_of(const Summary& summary) {
   for (const auto& [name, files] : summary.vanished) {
     vanished.rows.push_back({name, fmt::to_string(files)});
   }
-  std::vector<Section> all{failed,      vanished, inconclusive, not_gated(summary),
+  std::vector<Listing> all{failed,      vanished, inconclusive, not_gated(summary),
                            quarantined, improved};
-  std::erase_if(all, [](const Section& section) { return section.rows.empty(); });
+  std::erase_if(all, [](const Listing& section) { return section.rows.empty(); });
   if (!summary.accept_command.empty()) {
     all.push_back({.title = "To accept every change of this run",
                    .lead = summary.before_accepting + ":",
@@ -150,7 +150,7 @@ std::string Summary::failure() const {
 
 std::string Summary::text() const {
   std::string out = headline(*this) + "\n";
-  for (const Section& section : sections_of(*this)) {
+  for (const Listing& section : sections_of(*this)) {
     out += fmt::format("\n{}:\n{}", section.title,
                        section.rows.empty() ? "" : section.table(kTextRows).text());
     if (!section.commands.empty()) {
@@ -164,7 +164,7 @@ std::string Summary::text() const {
 std::string Summary::markdown() const {
   const std::string why = failure();
   std::string out = fmt::format("### {}\n{}", headline(*this), why.empty() ? "" : "\n" + why);
-  for (const Section& section : sections_of(*this)) {
+  for (const Listing& section : sections_of(*this)) {
     out += fmt::format("\n**{}**\n{}", section.title,
                        section.rows.empty() ? "" : "\n" + section.table(kMarkdownRows).markdown());
     if (!section.commands.empty()) {

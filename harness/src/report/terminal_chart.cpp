@@ -15,7 +15,7 @@ namespace driftgate::report {
 namespace {
 
 constexpr std::size_t kHeight = 8;
-constexpr std::size_t kWidth = 60;
+constexpr std::size_t kChartWidth = 60;
 constexpr std::size_t kSparkWidth = 24;
 
 struct Column {
@@ -90,9 +90,9 @@ std::string terminal_chart(const history::Series& series, const history::Analysi
   if (analysis.levels.empty()) {
     return "";
   }
-  const Plot plot(series, analysis, kWidth);
+  const Plot plot(series, analysis, kChartWidth);
   const std::size_t count = plot.columns().size();
-  const std::size_t spacing = std::min<std::size_t>(kWidth / count, 3);
+  const std::size_t spacing = std::min<std::size_t>(kChartWidth / count, 3);
   const std::string top = printable(quantity(plot.high(), series.unit));
   const std::string bottom = printable(quantity(plot.low(), series.unit));
   const std::size_t margin = 2 + std::max(top.size(), bottom.size());

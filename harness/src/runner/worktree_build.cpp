@@ -134,7 +134,9 @@ Manifest build_in(const Worktree& tree, const BuildRecipe& recipe) {
   }
   run_step(source, {"sh", "-c", recipe.command});
   Manifest manifest = read_manifest(find_build_folder(tree), recipe.config);
-  if (!is_within(fs::weakly_canonical(manifest.source), tree.path())) {
+  // Cases that lie outside the repository may well be pointed at the worktree.
+  if (!is_within(fs::weakly_canonical(manifest.source), tree.path()) &&
+      tree.counterpart(manifest.source)) {
     throw Error(
         fmt::format("the build command has built {}, not the commit; give it relative paths",
                     manifest.source.string()));

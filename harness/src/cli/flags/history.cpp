@@ -61,7 +61,8 @@ void add_merge(CLI::App& app, Invocation& call) {
 
 void add_history_filter(CLI::App& command, history::Filter& filter) {
   add_series_patterns(command, filter.metric, filter.machine);
-  command.add_option("--branch", filter.branch, "Only runs on this branch");
+  filter.follow_head = true;
+  command.add_option("--branch", filter.branch, "Only runs on this branch; * for all");
   command.add_option("--since", filter.since, "Only runs recorded from this date or time, UTC");
   command.add_option("--until", filter.until, "Only runs recorded up to this date or time");
   command.add_option("--commits", filter.commits, "Only the commits FROM..TO, both included");
