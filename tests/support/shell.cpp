@@ -26,6 +26,9 @@ Shell::Shell()
   environment["PATH"] =
       fmt::format("{}:{}:{}", fs::path(JUDGE).parent_path().string(),
                   fs::path(CMAKE_PROGRAM).parent_path().string(), environment["PATH"]);
+  if (environment.contains("TESTED_JUDGE")) {
+    environment["PATH"].insert(0, environment["TESTED_JUDGE"] + ":");
+  }
   environment["GIT_CONFIG_GLOBAL"] = "/dev/null";
   for (const std::string role : {"AUTHOR", "COMMITTER"}) {
     environment["GIT_" + role + "_NAME"] = "test";

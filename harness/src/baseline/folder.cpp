@@ -54,7 +54,7 @@ Baseline read_baseline(const fs::path& file) {
   try {
     return from_json(in);
   } catch (const std::exception& error) {
-    throw Error(fmt::format("{}: {}", file.string(), error.what()));
+    throw in_json_file(file, error);
   }
 }
 

@@ -113,7 +113,7 @@ ProjectFile read_project_file(const std::filesystem::path& folder) {
     }
     return project;
   } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", file.string(), error.what()));
+    throw in_json_file(file, error);
   }
 }
 

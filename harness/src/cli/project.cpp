@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "baseline/folder.h"
+#include "cli/misspelling.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -102,6 +103,7 @@ Project with_tools(runner::Manifest manifest, const CommonOptions& options) {
 }
 
 Project with_gate_settings(Project project, const CommonOptions& options) {
+  refuse_misspelt_variables();
   auto& [manifest, settings] = project;
   settings.baselines =
       path_setting(options.baselines, "DRIFTGATE_BASELINES", manifest.source, kUsualBaselines);
