@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(many CXX)
+find_package(driftgate REQUIRED)
+enable_testing()
+driftgate_add_cases(many_perf NO_TORCH SOURCES perf.cpp)
+target_compile_definitions(many_perf PRIVATE TESTS=${TESTS})
