@@ -143,6 +143,8 @@ add_dependencies(driftgate_judge driftgate_selftest)
 
 # ---- The build tree as a package, which `driftgate snippet` and `driftgate model` build against
 
+include(cmake/DriftgateRuntime.cmake)
+_driftgate_find_libstdcxx(libstdcxx)
 export(TARGETS driftgate_judge driftgate_worker driftgate_headers NAMESPACE driftgate::
   FILE "${CMAKE_CURRENT_BINARY_DIR}/driftgateTargets.cmake")
 file(GENERATE OUTPUT "${stage}lib/cmake/driftgate/driftgateConfig.cmake" CONTENT "
@@ -152,9 +154,12 @@ set_target_properties(driftgate::judge driftgate::worker PROPERTIES MAP_IMPORTED
 include([==[${CMAKE_CURRENT_SOURCE_DIR}/cmake/DriftgateAddCases.cmake]==])
 include([==[${CMAKE_CURRENT_SOURCE_DIR}/cmake/DriftgateAddGenerated.cmake]==])
 set_property(GLOBAL PROPERTY DRIFTGATE_ADAPTER_DIR [==[${CMAKE_CURRENT_SOURCE_DIR}/src]==])
+include([==[${CMAKE_CURRENT_SOURCE_DIR}/cmake/DriftgateRuntime.cmake]==])
+_driftgate_meet_libstdcxx([==[${libstdcxx}]==] [==[${stage}${private_dir}/runtime]==])
 ")
 set(kit "${CMAKE_CURRENT_SOURCE_DIR}/cmake/kit")
 add_custom_target(driftgate_kit VERBATIM
-  COMMAND "${CMAKE_COMMAND}" -E make_directory "${stage}${private_dir}/kit"
+  COMMAND "${CMAKE_COMMAND}" -E make_directory "${stage}${private_dir}/kit" "${stage}${private_dir}/runtime"
+  COMMAND "${CMAKE_COMMAND}" -E create_symlink "${libstdcxx}" "${stage}${private_dir}/runtime/libstdc++.so.6"
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${kit}/CMakeLists.txt" "${kit}/record.sh" "${stage}${private_dir}/kit")
 add_dependencies(driftgate_judge driftgate_kit)

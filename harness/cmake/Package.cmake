@@ -16,6 +16,8 @@ install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${private_dir}"
 install(DIRECTORY "${harness}/include/" TYPE INCLUDE)
 
 install(EXPORT driftgateTargets NAMESPACE driftgate:: DESTINATION "${package_dir}")
+_driftgate_find_libstdcxx(libstdcxx)
+cmake_path(GET libstdcxx FILENAME libstdcxx)
 configure_package_config_file("${harness}/cmake/driftgateConfig.cmake.in"
   to-install/driftgateConfig.cmake
   INSTALL_DESTINATION "${package_dir}")
@@ -25,7 +27,8 @@ install(FILES
   "${PROJECT_BINARY_DIR}/to-install/driftgateConfig.cmake"
   "${PROJECT_BINARY_DIR}/to-install/driftgateConfigVersion.cmake"
   "${harness}/cmake/DriftgateAddCases.cmake" "${harness}/cmake/discover.cmake.in"
-  "${harness}/cmake/DriftgateAddGenerated.cmake" "${harness}/cmake/main.cpp.in"
+  "${harness}/cmake/DriftgateAddGenerated.cmake" "${harness}/cmake/DriftgateRuntime.cmake"
+  "${harness}/cmake/main.cpp.in"
   DESTINATION "${package_dir}")
 install(DIRECTORY "${harness}/cmake/kit" DESTINATION "${private_dir}")
 install(FILES "${harness}/src/core/details.h" "${harness}/src/core/error.h"

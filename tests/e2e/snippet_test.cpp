@@ -80,6 +80,18 @@ TEST_CASE("a snippet has a baseline and verdicts, from an installed package") {
   CHECK_THAT(here.must(nops(110) + " --gate"), has("nops: pass"));
 }
 
+TEST_CASE("an installation and a build serve a compiler that is older than their own") {
+  if (!std::filesystem::exists("/usr/bin/g++")) {
+    SKIP("the system has no compiler");
+  }
+  OutsideProject here;
+  here.environment["DRIFTGATE_CACHE"] = here.path("cache");
+  here.environment["CXX"] = "/usr/bin/g++";
+  CHECK_THAT(here.must(plain("a / 7", "int a = 3;")), has("snippet/stmt=a / 7"));
+  here.install();
+  CHECK_THAT(here.must(plain("a / 7", "int a = 3;")), has("snippet/stmt=a / 7"));
+}
+
 TEST_CASE("driftgate_add_snippet makes tests, and errors point into CMakeLists.txt") {
   const OutsideProject project("snippets");
   project.build();
