@@ -6,7 +6,6 @@ set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 set(CMAKE_CONFIGURATION_TYPES Release CACHE STRING "" FORCE)
 project(kit CXX)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_CXX_STANDARD 20)
 find_package(driftgate REQUIRED PATHS "${CMAKE_CURRENT_SOURCE_DIR}/../../cmake/driftgate" NO_DEFAULT_PATH)
 
 function(add_stand_in target adapters)
