@@ -132,11 +132,13 @@ TEST_CASE("a task tree runs every item on both pools, and a task that throws is 
       "TORCH_CHECK(++done != 77 || !fails, \"bad item\"); });' "
       "--stmt 'done = 0; tree.run(); TORCH_CHECK(done == 128)' --interop-threads 1,3 --threads 1,2 "
       "--threads-used";
-  std::vector<int> used;
-  for (const Json& outcome : here.outcomes(tree)) {
-    used.push_back(outcome["details"]["threads_used"]);
+  const Json outcomes = here.outcomes(tree);
+  REQUIRE(outcomes.size() == 4);
+  for (std::size_t i = 0; const int pooled : {1, 2, 3, 6}) {
+    // The thread that waits for them spins a little, and may count too.
+    const int used = outcomes[i++]["details"]["threads_used"];
+    CHECK((used == pooled || used == pooled + 1));
   }
-  CHECK(used == std::vector{1, 2, 3, 6});
   CHECK_THAT(here.refusal("FAILS=1 " + tree), has("the body threw: bad item") && !has("hung"));
 }
 
