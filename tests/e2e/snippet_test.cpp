@@ -122,6 +122,16 @@ TEST_CASE("a libtorch snippet shows its operators, its memory and its threads") 
   CHECK(outcome["details"]["memory"] == Json{{"held_bytes", 4000}, {"peak_bytes", 8000}});
 }
 
+TEST_CASE("a libtorch worker leaves nothing in /dev/shm") {
+  const Standalone here;
+  here.must(
+      "driftgate snippet --metrics time,allocations --threads 2 --global-setup '#include "
+      "<fstream>' "
+      R"(--setup 'std::ofstream("pids", std::ios::app) << "_" << getpid() << "_\n";' --stmt 'torch::ones({1})')");
+  CHECK(split(read_file(here.path("pids")), '\n').size() == 3);
+  CHECK(here.run("ls /dev/shm | grep -F -f pids").output.empty());
+}
+
 TEST_CASE("a task tree runs every item on both pools, and a task that throws is an error") {
   const Standalone here;
   const std::string tree =

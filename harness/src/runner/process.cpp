@@ -13,6 +13,7 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "core/leftovers.h"
 #include "core/text.h"
 #include "runner/interrupt.h"
 
@@ -126,6 +127,7 @@ Process::Process(const Command& command) {
 Process::~Process() {
   signal(SIGKILL);
   reap(pid_);
+  remove_leftovers_of(pid_);
 }
 
 void Process::signal(int number) const { ::kill(-pid_, number); }

@@ -13,6 +13,7 @@
 
 #include "core/channel.h"
 #include "core/error.h"
+#include "core/leftovers.h"
 #include "worker/count/callgrind_counter.h"
 #include "worker/description.h"
 #include "worker/execute.h"
@@ -114,6 +115,7 @@ class Server {
     int status = 0;
     while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
+    remove_leftovers_of(child);
     reply(protocol::ChildEnded{status});
   }
 
