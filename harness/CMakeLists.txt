@@ -100,9 +100,9 @@ target_compile_features(driftgate_headers INTERFACE cxx_std_17)
 set_target_properties(driftgate_headers PROPERTIES EXPORT_NAME headers)
 
 set(sources
-  case_run.cpp cpu_caches.cpp description.cpp execute.cpp inspection.cpp load.cpp options.cpp pmu.cpp probes.cpp
-  ranges.cpp registry.cpp sampler.cpp serve.cpp time_pass.cpp count/callgrind_counter.cpp
-  count/code_map.cpp count/count_pass.cpp count/rehearsal.cpp count/stepped_counter.cpp
+  case_run.cpp cpu_caches.cpp description.cpp execute.cpp inspection.cpp load.cpp options.cpp pmu.cpp
+  probes.cpp progress.cpp ranges.cpp registry.cpp sampler.cpp serve.cpp time_pass.cpp
+  count/callgrind_counter.cpp count/code_map.cpp count/count_pass.cpp count/rehearsal.cpp count/stepped_counter.cpp
   count/stepper.cpp count/tally.cpp count/thread_watch.cpp gpu/hardware_counters.cpp gpu/replay.cpp
   gpu/tracing.cpp)
 list(TRANSFORM sources PREPEND src/worker/)

@@ -11,6 +11,7 @@ install(TARGETS driftgate_judge EXPORT driftgateTargets RUNTIME_DEPENDENCY_SET l
 install(TARGETS driftgate_worker driftgate_headers EXPORT driftgateTargets
   ARCHIVE DESTINATION "${private_dir}")
 install(TARGETS driftgate_shim driftgate_spy driftgate_selftest DESTINATION "${private_dir}")
+install(CODE "if(POLICY CMP0207)\n  cmake_policy(SET CMP0207 NEW)\nendif()")
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${private_dir}"
   POST_EXCLUDE_REGEXES "^(/usr)?/lib")
 install(DIRECTORY "${harness}/include/" TYPE INCLUDE)

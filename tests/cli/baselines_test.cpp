@@ -151,4 +151,12 @@ TEST_CASE("status lists missing, stale and orphaned baselines, and measures noth
   CHECK(project.problems() == "orphaned:b orphaned:b orphaned:typo ");
 }
 
+TEST_CASE("status points out a threshold that would hide what the gate can see") {
+  const TwoCases project;
+  write_file(project.path("baselines/driftgate.json"),
+             R"({"cases": {"a": {"thresholds": {"instructions": "10%", "time": "10%"}}}})");
+  CHECK(project.problems() == "loose:a ");
+  CHECK_THAT(project.must("driftgate baseline status --check"), has("its threshold, 10%, is far"));
+}
+
 }  // namespace driftgate::test

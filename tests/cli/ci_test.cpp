@@ -88,7 +88,7 @@ TEST_CASE("an old executable with a library of newer code belongs to no commit a
   CHECK(credited().code.empty());
 }
 
-TEST_CASE("the code follows submodules and odd names, and not baselines") {
+TEST_CASE("the code follows submodules and odd names, and not baselines or documentation") {
   const Cloned project;
   project.must(
       "git init -q part && echo 1 >part/file && git -C part add . && git -C part commit -qm one && "
@@ -96,10 +96,13 @@ TEST_CASE("the code follows submodules and odd names, and not baselines") {
   const auto now = [&] { return runner::current_revision(project.path("baselines")); };
   std::set<std::string> codes{now().code};
   project.must("rm -r baselines/* && echo {} >baselines/driftgate.json && git add baselines");
+  project.must(
+      "mkdir docs data && touch NEWS.md docs/a.rst data/README.md && git add *.md docs data");
   CHECK(codes.contains(now().code));
   CHECK_FALSE(now().dirty);
-  for (const char* change : {"echo 2 >part/file", "echo 3 >part/file",
-                             "git -C part commit -qam two", "echo 2 >'-a \"b\" é'"}) {
+  for (const char* change :
+       {"touch data/corpus.md && git add data", "echo 2 >part/file", "echo 3 >part/file",
+        "git -C part commit -qam two", "echo 2 >'-a \"b\" é'"}) {
     project.must(change);
     CHECK(codes.insert(now().code).second);
     CHECK(now().dirty);

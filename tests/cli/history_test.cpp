@@ -47,6 +47,19 @@ TEST_CASE("the gate needs neither git nor the history") {
   CHECK_THAT(ran.output, has("not in the history") && has("not a database"));
 }
 
+TEST_CASE("a shallow, detached clone of squashed commits gates as the original does") {
+  const Counting project;
+  project.must(
+      "git init -q && driftgate baseline refresh && git add baselines && git commit -qm one && "
+      "git commit -qm two --allow-empty && git commit -q --amend -m squashed --allow-empty && "
+      "git clone -q --depth 1 \"file://$PWD\" clone && rm -rf .git .driftgate baselines && "
+      "mv clone/.git clone/baselines . && git checkout -q --detach");
+  REQUIRE(project.must("git rev-parse --is-shallow-repository") == "true\n");
+  CHECK_THAT(project.gate("other").output, has("other: pass") && !has("warning"));
+  CHECK(project.query("SELECT DISTINCT commit_hash, branch FROM results") ==
+        Rows{std::string(trim(project.must("git rev-parse HEAD"))) + "|NULL"});
+}
+
 TEST_CASE("a newer or a foreign database is refused untouched") {
   const Counting project;
   project.gate("other");

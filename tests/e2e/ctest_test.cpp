@@ -113,23 +113,26 @@ TEST_CASE("a result is credited to the commit that its executable was built from
           .at(0);
     };
     const std::string build = "cmake --build build --target nested";
-    const std::string first = commit("git init -q && touch README && git add .");
+    const std::string first = commit("git init -q && touch README input && git add .");
     // The linker's own list of dependencies garbles a path with spaces, and every build would link.
     project.must(
         fmt::format("cmake -S project -B build -DCMAKE_LINK_DEPENDS_USE_LINKER=OFF -G {} && {}",
                     generator, build));
     CHECK(credited() == first + "|0");
 
-    const std::string prose = commit("echo prose >README");
+    const std::string input = commit("echo other >input");
     CHECK(credited() == first + "|0");
+    CHECK_THAT(project.ctest("-R n=1").output, has("The build is behind the checkout"));
     project.must(build);
-    CHECK(credited() == prose + "|0");
+    CHECK(credited() == input + "|0");
+    CHECK_THAT(project.ctest("-R n=1").output, !has("behind"));
 
-    const std::string empty = commit("true");
+    const std::string prose = commit("echo prose >README");
+    CHECK(credited() == prose + "|0");
     CHECK_THAT(project.must(build), !has("Linking"));
     commit("echo broken >>nested/nested.cpp");
     CHECK(project.run(build).exit != 0);
-    CHECK(credited() == empty + "|0");
+    CHECK(credited() == prose + "|0");
     CHECK_THAT(project.run("driftgate baseline prune").output, has("build it first"));
 
     project.must("sed -i s,broken,//, project/nested/nested.cpp && " + build);
@@ -194,6 +197,19 @@ TEST_CASE("sanitizer and coverage builds are skipped, with Make too") {
     CHECK(exists(project.path("project/nested/setup-ran")));
     CHECK_FALSE(exists(project.path("project/.driftgate")));
   }
+}
+
+TEST_CASE("a stripped executable with link-time optimisation is counted, and can go red") {
+  const Plain project;
+  project.must(
+      "cmake -S project -B build -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON "
+      "-DCMAKE_EXE_LINKER_FLAGS=-s && cmake --build build --target nested && "
+      "driftgate baseline refresh --case fill/n=2");
+  CHECK_THAT(project.ctest("-R n=2 -V").output, has("fill/n=2: pass"));
+  project.must("sed -i 's/(size); }/(9 * size); }/' project/nested/nested.cpp");
+  project.must("cmake --build build --target nested");
+  CHECK_THAT(project.ctest("-R n=2 -V").output,
+             has("fill/n=2: regressed") && has("instructions by function"));
 }
 
 TEST_CASE("the archive works wherever it is unpacked, on its own libraries") {

@@ -29,6 +29,18 @@ Verdict sequential(const Measurement& baseline, Draw draw) {
   return verdict(baseline, now);
 }
 
+/// The same for pairs, whose ratios `draw` gives.
+template <class Draw>
+Verdict paired(Draw draw) {
+  Measurement now = measured("time", {});
+  gate::Comparison comparison{.settled = false};
+  while (!comparison.settled) {
+    now.samples.push_back(1000 * now.ratios.emplace_back(draw()));
+    comparison = gate::compare_paired(nullptr, now, defaults("time"));
+  }
+  return comparison.verdict;
+}
+
 }  // namespace
 
 TEST_CASE("a count's verdict changes exactly at its limits") {
@@ -150,19 +162,27 @@ TEST_CASE("what no probe sees between two cores fails no threaded body, and a do
   CHECK(gate::compare(baseline, time_of(8600), limits).verdict == Regressed);
 }
 
+TEST_CASE("a lucky layout is set against the baseline's, and excuses no slowdown") {
+  // One process in four is a tenth faster, as with a layer norm.
+  const auto session = [](double level, std::size_t processes) {
+    Measurement out = measured("time", {});
+    while (out.samples.size() < processes) {
+      out.samples.push_back(level * (out.samples.size() % 4 == 1 ? 0.9 : 1));
+    }
+    return out;
+  };
+  CHECK(verdict(session(1000, 8), session(1000, 24)) == Pass);
+  CHECK(verdict(session(1000, 8), session(1130, 24)) == Inconclusive);
+  CHECK(verdict(session(1000, 8), session(1300, 24)) == Regressed);
+}
+
 TEST_CASE("all the looks together keep to the error rate, at a change of just the threshold") {
   std::mt19937 random(11);
   std::lognormal_distribution<> noise(std::log(1.05), 0.03);
   constexpr int kTrials = 2000;
   int failures = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
-    Measurement now = measured("time", {});
-    gate::Comparison comparison{.settled = false};
-    while (!comparison.settled) {
-      now.samples.push_back(1000 * now.ratios.emplace_back(noise(random)));
-      comparison = gate::compare_paired(nullptr, now, defaults("time"));
-    }
-    failures += comparison.verdict == Regressed ? 1 : 0;
+    failures += paired([&] { return noise(random); }) == Regressed ? 1 : 0;
   }
   CHECK(failures > 0);
   CHECK(failures <= 0.05 * kTrials);
@@ -189,6 +209,40 @@ TEST_CASE("heavy-tailed noise fails no unchanged code, and hides no doubling") {
   CHECK(unchanged[Inconclusive] <= 30);
   CHECK(doubled[Regressed] >= 980);
   CHECK(doubled[Pass] == 0);
+}
+
+TEST_CASE("suites of 200 heavy-tailed pairs stay green, and power grows with the slowdown") {
+  std::mt19937 random(34);
+  std::student_t_distribution<> noise(3);
+  const auto failures = [&](double slowdown) {
+    int failed = 0;
+    for (int test = 0; test < 200; ++test) {
+      failed +=
+          paired([&] { return slowdown * std::exp(0.01 * noise(random)); }) == Regressed ? 1 : 0;
+    }
+    return failed;
+  };
+  for (int suite = 0; suite < 50; ++suite) {
+    REQUIRE(failures(1) == 0);
+  }
+  CHECK(failures(1.02) == 0);
+  CHECK(failures(1.05) <= 10);
+  CHECK(failures(1.1) >= 198);
+}
+
+TEST_CASE("a limit is loose when it is far beyond both the default and the baseline's noise") {
+  const auto is_loose = [](const Measurement& baseline, const char* limit) {
+    return gate::is_loose(baseline, gate::parse_limit(limit, metric_named(baseline.metric)));
+  };
+  CHECK_FALSE(is_loose(count_of(10'000), "5%"));
+  CHECK(is_loose(count_of(10'000), "10%"));
+  CHECK(is_loose(count_of(10'000), "501"));
+  CHECK_FALSE(is_loose(measured("instructions", {9'800, 10'000, 10'200}), "10%"));
+  CHECK_FALSE(is_loose(count_of(0, "allocations"), "exact"));
+  CHECK_FALSE(is_loose(count_of(100, "allocations"), "2"));
+  CHECK_FALSE(is_loose(time_of(1000), "25%"));
+  CHECK(is_loose(time_of(1000), "30%"));
+  CHECK_FALSE(is_loose(measured("time", {900, 1100, 950, 1050, 1000, 850, 1150, 1000}), "30%"));
 }
 
 TEST_CASE("a refresh adopts any change of a count, and only a real one of a time") {

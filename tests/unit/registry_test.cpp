@@ -9,13 +9,13 @@ namespace {
 using detail::Declaration;
 
 std::vector<worker::Case> expand(const std::vector<Declaration (*)()>& declarations,
-                                 void (*function)(Bench&) = nullptr) {
+                                 void (*function)(Bench&) = nullptr, std::string_view wanted = {}) {
   std::vector<detail::Registration> all;
   all.reserve(declarations.size());
   for (const auto declare : declarations) {
     all.push_back({declare, function, "dir/perf.cpp", static_cast<int>(all.size()) + 1, true});
   }
-  return worker::expand(all);
+  return worker::expand(all, wanted);
 }
 
 std::string problem_of(Declaration (*declare)()) { return expand({declare}).at(0).spec.problem; }
@@ -31,6 +31,17 @@ TEST_CASE("there is one test for each combination of axis values") {
   CHECK(tests[3].spec.name == "mm/n=16/device=cuda/threads=2");
   CHECK(tests[3].spec.on_gpu());
   CHECK(tests[3].spec.threads == 2);
+}
+
+TEST_CASE("a worker that is asked for one test makes few others, and still finds its twin") {
+  const std::vector<Declaration (*)()> declared{
+      [] { return Declaration{"mm", Options().axis("n", {8, 16, 32}).threads({1, 2, 4})}; },
+      [] { return Declaration{"mm/n=8/threads=1"}; }, [] { return Declaration{"other"}; }};
+  const auto found = expand(declared, nullptr, "mm/n=16/threads=4");
+  REQUIRE(found.size() == 1);
+  CHECK(found[0].spec.name == "mm/n=16/threads=4");
+  CHECK(found[0].spec.threads == 4);
+  CHECK_THAT(expand(declared, nullptr, "mm/n=8/threads=1").at(0).spec.problem, has("two tests"));
 }
 
 TEST_CASE("a single device or thread count stays out of the name") {

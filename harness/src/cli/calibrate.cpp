@@ -26,14 +26,11 @@ class Calibrator {
 
   std::vector<report::CalibrationRow> run(const std::string& case_name, std::size_t processes) {
     lock_->hold(runner::MachineLock::Mode::Shared);
-    const auto test = launcher_.describe(case_name, protocol::PassKind::Time);
-    if (!test.spec.unmeasurable.empty()) {
-      throw Error(test.spec.unmeasurable + " measures nothing; use a Release build");
-    }
+    const auto test = launcher_.describe_measurable(case_name);
     if (!test.device_absent.empty()) {
       return {};
     }
-    const Descriptor gpu = test.gpu_id.empty() ? Descriptor() : lock_->take_gpu(test.gpu_id);
+    const Descriptor gpu = lock_->take_gpu(test.gpu_id);
     auto times = runner::Expectations(launcher_.settings()).outline(test);
     std::erase_if(times, [](const auto& one) { return one.metric->kind != MetricKind::Time; });
     runner::Sampling sampling(launcher_, test.spec, *lock_, false, {.partner = &itself_});

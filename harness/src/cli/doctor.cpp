@@ -143,10 +143,7 @@ std::string describe_target(const runner::Listed& listed, const runner::Settings
     if (spec == listed.cases.end()) {
       continue;
     }
-    const auto test = launcher.describe(spec->name, protocol::PassKind::Time);
-    if (!test.spec.unmeasurable.empty()) {
-      throw Error(test.spec.unmeasurable + " measures nothing; use a Release build");
-    }
+    const auto test = launcher.describe_measurable(spec->name);
     if (!test.device_absent.empty()) {
       return out + "; CUDA cases are skipped: " + test.device_absent;
     }

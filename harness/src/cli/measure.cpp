@@ -36,6 +36,13 @@ std::string text_of(const std::vector<report::Measured>& tests, bool observer_li
   return out;
 }
 
+std::string json_of(std::vector<report::Measured> tests) {
+  std::vector<CaseOutcome> outcomes(tests.size());
+  std::ranges::transform(tests, outcomes.begin(),
+                         [](auto& test) { return std::move(test.outcome); });
+  return report::outcomes_json(outcomes);
+}
+
 }  // namespace
 
 int measure(const CommonOptions& common, const MeasureOptions& options) {
@@ -49,21 +56,18 @@ int measure(const CommonOptions& common, const MeasureOptions& options) {
     plan.schedule.iterations = kUsualIterations;
   }
   std::vector<report::Measured> tests;
-  std::vector<CaseOutcome> outcomes;
   int status = report::kSkipStatus;
   for (const runner::Listed& listed :
        select(runner::list_cases(project.manifest, project.settings, lock), options.selection)) {
     runner::Launcher launcher(*listed.target, project.settings);
     for (const CaseSpec& spec : listed.cases) {
-      const CaseOutcome& outcome =
-          outcomes.emplace_back(runner::measure_ungated(launcher, lock, spec, plan));
-      tests.push_back({spec, outcome});
+      tests.push_back({spec, runner::measure_ungated(launcher, lock, spec, plan)});
       const bool required = project.settings.required.contains(spec.device);
-      status = combined_status(status, exit_status(outcome.verdict, required, false));
+      status = combined_status(status, exit_status(tests.back().outcome.verdict, required, false));
     }
   }
-  fmt::print(
-      "{}", common.json ? report::outcomes_json(outcomes) : text_of(tests, options.observer_lines));
+  fmt::print("{}",
+             common.json ? json_of(std::move(tests)) : text_of(tests, options.observer_lines));
   return status;
 }
 

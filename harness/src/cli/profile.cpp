@@ -38,7 +38,7 @@ int profile(const CommonOptions& common, const ProfileOptions& options) {
   if (!test.device_absent.empty()) {
     throw Error(options.case_name + " needs a GPU, and " + test.device_absent);
   }
-  const Descriptor gpu = test.gpu_id.empty() ? Descriptor() : lock.take_gpu(test.gpu_id);
+  const Descriptor gpu = lock.take_gpu(test.gpu_id);
   lock.hold(runner::MachineLock::Mode::Shared);
   if (options.profiler.empty()) {
     save_callgrind_profile(launcher, test.spec, options.output);

@@ -8,6 +8,7 @@
 #include "cli/baseline_commands.h"
 #include "cli/selection.h"
 #include "core/text.h"
+#include "gate/compare.h"
 #include "history/trend.h"
 #include "report/format.h"
 #include "report/outcome.h"
@@ -112,6 +113,10 @@ class Audit {
       return {"stale", "the last run measured " +
                            report::change(value, *last->value, expected.metric->unit)};
     }
+    if (const Limit& limit = expected.limits.threshold; gate::is_loose(*expected.baseline, limit)) {
+      return {"loose", fmt::format("its threshold, {}, is far beyond its baseline's noise",
+                                   report::limit(limit, expected.metric->unit))};
+    }
     return {"ok"};
   }
 
@@ -166,7 +171,9 @@ int status(const CommonOptions& common, const StatusOptions& options) {
   if (counts.contains("error")) {
     return kErrorStatus;
   }
-  return options.check && problems.rows.size() > counts["quarantined"] ? kFailedStatus : 0;
+  return options.check && problems.rows.size() > counts["quarantined"] + counts["loose"]
+             ? kFailedStatus
+             : 0;
 }
 
 }  // namespace driftgate::cli

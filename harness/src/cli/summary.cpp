@@ -53,14 +53,13 @@ bool filters_by_name(int ctest) {
 }
 
 /// Only a run of every test, in a build of the code that is checked out, can miss one.
-void find_vanished(const Project& project, const runner::CTestRun& run, report::Summary& summary) {
+void find_vanished(const Project& project, report::Summary& summary) {
   if (!std::filesystem::exists(names_file(project.manifest))) {
     return;
   }
   baseline::Suite suite{read_json(names_file(project.manifest)).get<std::set<std::string>>(), {}};
   summary.tests_in_build = suite.names.size();
-  if (summary.tests.size() < suite.names.size() || filters_by_name(::getppid()) ||
-      runner::is_behind(project.manifest, run.checkout(project.manifest.source))) {
+  if (summary.tests.size() < suite.names.size() || filters_by_name(::getppid()) || summary.behind) {
     return;
   }
   for (const TestNote& test : summary.tests) {
@@ -83,7 +82,8 @@ report::Summary summary_of(const Project& project, const runner::CTestRun& run,
   report::Summary summary;
   summary.tests = std::move(notes);
   summary.ci = project.settings.ci;
-  find_vanished(project, run, summary);
+  summary.behind = runner::is_behind(project.manifest, run.checkout(project.manifest.source));
+  find_vanished(project, summary);
   const std::string accept = accept_command(project);
   bool foreign = false;
   for (const TestNote& test : summary.tests) {

@@ -99,6 +99,15 @@ bool exceeds(const Measurement& baseline, double at_least, const Limits& limits)
          limits.threshold.around(baseline.value());
 }
 
+bool is_loose(const Measurement& baseline, const Limit& threshold) {
+  const double level = baseline.value();
+  const auto [least, most] = std::ranges::minmax(baseline.samples);
+  const double noise =
+      baseline.kind == MetricKind::Time ? level * noise_of(baseline) : most - least;
+  const Limit usual = limits_for(metric_named(baseline.metric), {}, {}).threshold;
+  return threshold.around(level) > 5 * std::max({usual.around(level), level / 100, noise});
+}
+
 bool has_moved(const Measurement& baseline, const Measurement& now, const Limits& limits) {
   if (baseline.method != now.method || baseline.calls != now.calls ||
       baseline.better != now.better) {

@@ -33,6 +33,10 @@ Comparison compare(const Measurement& baseline, const Measurement& now, const Li
 /// Whether a count that is only known to be `at_least` this much has regressed.
 bool exceeds(const Measurement& baseline, double at_least, const Limits& limits);
 
+/// Whether `threshold` would hide changes that the gate could well see: it is over five times both
+/// the metric's default, or 1% where that is exact, and the baseline's own noise.
+bool is_loose(const Measurement& baseline, const Limit& threshold);
+
 /// Whether a refresh should replace `baseline` with `now`.
 bool has_moved(const Measurement& baseline, const Measurement& now, const Limits& limits);
 

@@ -56,7 +56,7 @@ struct Estimate {
   double slower = 0;
   double faster = 0;
   double clock = 0;  ///< The clock probe's change, unless it has been divided out.
-  double fastest = std::numeric_limits<double>::infinity();  ///< The change of the fastest process.
+  double fastest = std::numeric_limits<double>::infinity();  ///< From fastest process to fastest.
 
   double nanoseconds(double of_change) const { return level * std::expm1(of_change); }
   double threshold(const Limits& limits) const {
@@ -137,6 +137,12 @@ struct Session {
     memory = stats::trimmed(probe(kMemoryProbe));
     main_memory = stats::trimmed(probe(kMainMemoryProbe));
   }
+
+  /// Chosen by its plain time: a disturbed probe would make a slow process look fast.
+  double fastest(bool by_clock) const {
+    return *((by_clock ? clocked : plain).begin() +
+             (std::ranges::min_element(plain) - plain.begin()));
+  }
 };
 
 Estimate against_baseline(const Measurement& baseline, const Measurement& now,
@@ -158,10 +164,7 @@ Estimate against_baseline(const Measurement& baseline, const Measurement& now,
   out.processes = samples.size();
   out.level = std::max(baseline.value(), stats::kLeastNanoseconds);
   out.change = (complete ? current.mean : stats::median(samples)) - then.mean;
-  // Chosen by its plain time: a disturbed probe would make a slow process look fast.
-  out.fastest =
-      *(samples.begin() + (std::ranges::min_element(second.plain) - second.plain.begin())) -
-      then.mean;
+  out.fastest = second.fastest(follows) - first.fastest(follows);
   out.deviation = out.wander = std::max(then.deviation, current.deviation);
   out.margin = stats::margin_of_difference(then, current, kStoredErrorRate / kLooks.size());
   const double clock = second.clock.mean - first.clock.mean;

@@ -58,8 +58,10 @@ std::string headline(const Summary& summary) {
   }
   const std::size_t ran = summary.tests.size();
   return fmt::format(
-      "driftgate, {}{}: {}", ran < summary.tests_in_build ? fmt::format("{} of ", ran) : "",
-      counted(std::max(ran, summary.tests_in_build), "test"), fmt::join(parts, ", "));
+      "driftgate, {}{}: {}{}", ran < summary.tests_in_build ? fmt::format("{} of ", ran) : "",
+      counted(std::max(ran, summary.tests_in_build), "test"), fmt::join(parts, ", "),
+      summary.behind ? "\nThe build is behind the checkout; build it to test your latest changes."
+                     : "");
 }
 
 /// A whole suite often has one reason, so tests that share one share a row.

@@ -13,6 +13,7 @@ struct Summary {
   std::vector<TestNote> tests;
   std::size_t tests_in_build = 0;  ///< 0 if unknown.
   bool ci = false;
+  bool behind = false;  ///< An executable was built from other code than the checkout has.
   std::map<std::string, std::size_t> vanished;  ///< By test: how many baselines it has left.
   std::string prune_command;
   std::string accept_command;  ///< Empty if it would do nothing.

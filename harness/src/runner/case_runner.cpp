@@ -123,7 +123,7 @@ void CaseRunner::time_alone(const CaseSpec& spec, const std::vector<Expectation>
 
 void CaseRunner::measure(protocol::Description test, Purpose purpose,
                          std::vector<Expectation>& expected, CaseOutcome& outcome) {
-  const Descriptor gpu = test.gpu_id.empty() ? Descriptor() : lock_->take_gpu(test.gpu_id);
+  const Descriptor gpu = lock_->take_gpu(test.gpu_id);
   const bool refreshing = purpose != Purpose::Gate;
   expected = expectations_->load(test);
   const auto partner =

@@ -70,6 +70,14 @@ protocol::Description Launcher::describe(const std::string& case_name, PassKind 
   return ask({false, 1});  // A sanitizer's runtime refuses to start behind the shim.
 }
 
+protocol::Description Launcher::describe_measurable(const std::string& case_name) {
+  protocol::Description test = describe(case_name, PassKind::Time);
+  if (!test.spec.unmeasurable.empty()) {
+    throw Error(test.spec.unmeasurable + " measures nothing; use a Release build");
+  }
+  return test;
+}
+
 protocol::PassResult Launcher::run(const CaseSpec& spec, protocol::RunPass pass) {
   const auto worker =
       spare_or_new({pass.kind == PassKind::Count, spec.threads, pass.kind == PassKind::Threads});

@@ -28,6 +28,9 @@ class Launcher {
   /// The worker that answers is kept for the next pass, if that is of the `likely` kind.
   protocol::Description describe(const std::string& case_name, protocol::PassKind likely);
 
+  /// The same for a timing that cannot be skipped. Throws for a build that measures nothing.
+  protocol::Description describe_measurable(const std::string& case_name);
+
   /// Runs a pass in a process that has run none.
   protocol::PassResult run(const CaseSpec& spec, protocol::RunPass pass);
 

@@ -49,6 +49,9 @@ MachineLock::MachineLock(const std::filesystem::path& folder)
       queue_(open_lock(folder / "driftgate.queue")) {}
 
 Descriptor MachineLock::take_gpu(const std::string& id) {
+  if (id.empty()) {
+    return {};
+  }
   hold(Mode::Free);
   return lock_alone(folder_ / ("driftgate.gpu-" + id));
 }

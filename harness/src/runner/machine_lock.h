@@ -25,7 +25,7 @@ class MachineLock {
   void yield_then_hold(Mode mode);
 
   /// Waits until no other test uses this GPU, and keeps it for as long as the result lives. The
-  /// machine is given up meanwhile: the GPU's holder may be waiting for it.
+  /// machine is given up meanwhile: the GPU's holder may be waiting for it. An empty id is no GPU.
   [[nodiscard]] Descriptor take_gpu(const std::string& id);
 
  private:

@@ -95,4 +95,13 @@ Manifest read_manifest(const fs::path& build, const std::string& config) {
   return found.front();
 }
 
+void write_manifest(const fs::path& build, const fs::path& source, const std::string& valgrind,
+                    const Target& target) {
+  write_file(manifest_folder(build) / "Release.txt",
+             fmt::format("source={}\nconfig=Release\nvalgrind={}\ntarget={}\nexecutable={}\n"
+                         "working_folder={}\n",
+                         source.string(), valgrind, target.name, target.executable.string(),
+                         target.working_folder.string()));
+}
+
 }  // namespace driftgate::runner

@@ -35,4 +35,8 @@ bool is_build_folder(const std::filesystem::path& folder);
 /// `config` may be empty if the folder has one configuration, or only one that is built.
 Manifest read_manifest(const std::filesystem::path& build, const std::string& config);
 
+/// Makes `build` a Release build folder of one executable, as CMake would.
+void write_manifest(const std::filesystem::path& build, const std::filesystem::path& source,
+                    const std::string& valgrind, const Target& target);
+
 }  // namespace driftgate::runner

@@ -53,6 +53,14 @@ bool is_generated(const fs::path& folder) {
 
 }  // namespace
 
+bool is_code(const std::string& path) {
+  // Elsewhere, such a file may be what a case reads.
+  const bool is_prose = (path.ends_with(".md") || path.ends_with(".rst")) &&
+                        (path.find('/') == std::string::npos || path.starts_with("doc/") ||
+                         path.starts_with("docs/") || path.ends_with("/README.md"));
+  return !is_prose && path != "README" && !baseline::is_baseline_path(path);
+}
+
 std::string code_of_checkout(const fs::path& top, const std::vector<std::string>& edited) {
   const Git git(top);
   const auto index = git.ask({"ls-files", "--stage", "-z"});
@@ -62,7 +70,7 @@ std::string code_of_checkout(const fs::path& top, const std::vector<std::string>
   Contents contents;
   for (const std::string& entry : split_at_nul(*index)) {  // "<mode> <object> <stage>\t<path>"
     const std::size_t object = entry.find(' ') + 1;
-    if (std::string path = entry.substr(entry.find('\t') + 1); !baseline::is_baseline_path(path)) {
+    if (std::string path = entry.substr(entry.find('\t') + 1); is_code(path)) {
       contents[std::move(path)] = entry.substr(object, entry.find(' ', object) - object);
     }
   }

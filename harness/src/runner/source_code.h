@@ -5,9 +5,12 @@
 #include <vector>
 
 // Fingerprints of source code. They go by content alone, so one survives a commit, a rebase or a
-// squash that changes no file. Baselines are left out. An empty one is unknown.
+// squash that changes no file. An empty one is unknown.
 
 namespace driftgate::runner {
+
+/// Whether a tracked file bears on what is measured, as all do but baselines and documentation.
+bool is_code(const std::string& path);
 
 /// Of the files that git tracks below `top`. `edited` are those that differ from the index.
 std::string code_of_checkout(const std::filesystem::path& top,

@@ -81,13 +81,10 @@ CaseOutcome measure_ungated(Launcher& launcher, MachineLock& lock, const CaseSpe
       throw Error(spec.problem);
     }
     lock.hold(MachineLock::Mode::Shared);
-    const protocol::Description test = launcher.describe(spec.name, PassKind::Time);
+    const protocol::Description test = launcher.describe_measurable(spec.name);
     outcome.toolchain = test.toolchain;
-    if (!test.spec.unmeasurable.empty()) {
-      throw Error(test.spec.unmeasurable + " measures nothing; use a Release build");
-    }
     if (test.device_absent.empty()) {
-      const Descriptor gpu = test.gpu_id.empty() ? Descriptor() : lock.take_gpu(test.gpu_id);
+      const Descriptor gpu = lock.take_gpu(test.gpu_id);
       take_figures(launcher, lock, test, plan, outcome);
       inspect(launcher, lock, test.spec, plan, outcome.details);
     } else {

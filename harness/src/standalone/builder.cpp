@@ -10,6 +10,7 @@
 #include "core/file.h"
 #include "core/text.h"
 #include "runner/machine_lock.h"
+#include "runner/manifest.h"
 #include "runner/process.h"
 #include "standalone/cache.h"
 
@@ -150,11 +151,8 @@ fs::path build(const Source& source, const Recipe& recipe, const fs::path& kit_p
   }
   must_run(link, kit, "it does not link; name any library that it needs with --library");
 
-  write_file(
-      folder / "driftgate-files/manifests/Release.txt",
-      fmt::format("source={0}\nconfig=Release\n{2}target={3}\nexecutable={1}\nworking_folder={0}\n",
-                  here.string(), (folder / kExecutable).string(), read_file(kit / "manifest.txt"),
-                  kExecutable));
+  runner::write_manifest(folder, here, read_file(kit / "valgrind.txt"),
+                         {kExecutable, folder / kExecutable, here, {}});
   made_from.emplace_back(kExecutable);
   entry.finish(made_from);
   return folder;

@@ -2,10 +2,8 @@
 
 #include <alloca.h>
 #include <dlfcn.h>
-#include <sched.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <optional>
 #include <random>
@@ -17,6 +15,7 @@
 #include "worker/cpu_caches.h"
 #include "worker/description.h"
 #include "worker/inspection.h"
+#include "worker/progress.h"
 #include "worker/ranges.h"
 #include "worker/time_pass.h"
 
@@ -26,43 +25,7 @@ namespace {
 using protocol::PassKind;
 
 constexpr std::uintptr_t kPage = 4096;
-constexpr double kSignOfLifeNs = 20e6;
 constexpr double kProfileNs = 1e9;
-
-/// Tells the judge how far the case has come. The lines are encoded beforehand, because an
-/// allocation that depended on the clock would disturb the counts.
-class Stages {
- public:
-  enum Stage : std::uint8_t { Setup, Body, Teardown };
-
-  explicit Stages(const Channel& channel) : channel_(&channel) {
-    for (std::size_t i = 0; i < kNames.size(); ++i) {
-      lines_.at(i) = protocol::encode(protocol::Progress{kNames.at(i)});
-    }
-  }
-
-  void enter(Stage stage) {
-    stage_ = stage;
-    last_sent_ = steady_nanoseconds();
-    channel_->send(lines_.at(stage));
-  }
-
-  void alive() {
-    if (steady_nanoseconds() - last_sent_ > kSignOfLifeNs) {
-      enter(stage_);
-    }
-  }
-
-  std::string name() const { return kNames.at(stage_); }
-
- private:
-  static constexpr std::array kNames{"setup", "body", "teardown"};
-
-  const Channel* channel_;
-  std::array<std::string, kNames.size()> lines_;
-  Stage stage_ = Setup;
-  double last_sent_ = 0;
-};
 
 /// Calls `work` with the stack pointer at a fixed distance from `offset` within its page.
 [[gnu::noinline]] void on_stack_at(std::uintptr_t offset, const std::function<void()>& work) {
@@ -149,26 +112,6 @@ void size_thread_pools(int threads) {
       reinterpret_cast<void (*)(int)>(found)(threads);
     }
   }
-}
-
-/// Waits for the next turn, and starts it on the core that the other build has just left. The
-/// process is not pinned there: threads that the body starts would inherit that.
-bool await_turn(Channel& channel, protocol::Phase phase, bool enough) {
-  channel.send(protocol::encode(protocol::Turn{phase, enough, ::sched_getcpu()}));
-  const auto line = channel.receive();
-  if (!line) {
-    ::_exit(1);
-  }
-  const auto [more, cpu] = std::get<protocol::Go>(protocol::decode_request(*line));
-  cpu_set_t allowed;
-  if (cpu >= 0 && cpu != ::sched_getcpu() &&
-      ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_ISSET(cpu, &allowed)) {
-    cpu_set_t one{};
-    CPU_SET(cpu, &one);
-    ::sched_setaffinity(0, sizeof one, &one);
-    ::sched_setaffinity(0, sizeof allowed, &allowed);
-  }
-  return more;
 }
 
 Work cache_flush(const CaseSpec& spec, PassKind kind, Gpu* gpu) {

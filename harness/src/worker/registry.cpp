@@ -84,8 +84,11 @@ void check(const CaseSpec& spec) {
   }
 }
 
+bool leads_to(std::string_view name, std::string_view wanted) {
+  return wanted.empty() || wanted.starts_with(name);
+}
+
 void choose(worker::Case& test, const std::string& axis, const AxisValue& value) {
-  test.spec.name += "/" + axis + "=" + value.text();
   test.axes.emplace(axis, value);
   if (axis == "device") {
     test.spec.device = value.text();
@@ -98,7 +101,8 @@ void choose(worker::Case& test, const std::string& axis, const AxisValue& value)
   }
 }
 
-std::vector<worker::Case> combine(worker::Case base, const detail::OptionValues& options) {
+std::vector<worker::Case> combine(worker::Case base, const detail::OptionValues& options,
+                                  std::string_view wanted) {
   base.reset = options.reset;
   base.spec.device = options.device;
   base.spec.threads = options.threads;
@@ -124,7 +128,11 @@ std::vector<worker::Case> combine(worker::Case base, const detail::OptionValues&
     std::vector<worker::Case> wider;
     for (const worker::Case& test : tests) {
       for (const AxisValue& value : axis.values) {
-        choose(wider.emplace_back(test), axis.name, value);
+        if (std::string name = test.spec.name + "/" + axis.name + "=" + value.text();
+            leads_to(name, wanted)) {
+          choose(wider.emplace_back(test), axis.name, value);
+          wider.back().spec.name = std::move(name);
+        }
       }
     }
     tests = std::move(wider);
@@ -135,7 +143,8 @@ std::vector<worker::Case> combine(worker::Case base, const detail::OptionValues&
   return tests;
 }
 
-std::vector<worker::Case> expand_one(const detail::Registration& registration) {
+std::vector<worker::Case> expand_one(const detail::Registration& registration,
+                                     std::string_view wanted) {
   const std::string line = ":" + std::to_string(registration.line);
   worker::Case base;
   base.function = registration.function;
@@ -144,7 +153,8 @@ std::vector<worker::Case> expand_one(const detail::Registration& registration) {
   try {
     detail::Declaration declaration = registration.declare();
     base.spec.name = std::move(declaration.name);
-    return combine(base, declaration.options.values());
+    return leads_to(base.spec.name, wanted) ? combine(base, declaration.options.values(), wanted)
+                                            : std::vector<worker::Case>();
   } catch (const std::exception& error) {
     base.spec.problem = base.spec.location + ": " + error.what();
     if (!is_usable_name(base.spec.name)) {
@@ -163,11 +173,12 @@ bool detail::register_case(const Registration& registration) noexcept {
 
 std::span<const detail::Registration> worker::registrations() { return registry(); }
 
-std::vector<worker::Case> worker::expand(std::span<const detail::Registration> registered) {
+std::vector<worker::Case> worker::expand(std::span<const detail::Registration> registered,
+                                         std::string_view wanted) {
   std::vector<Case> tests;
   std::map<std::string, std::size_t> index_of;
   for (const detail::Registration& registration : registered) {
-    for (Case& test : expand_one(registration)) {
+    for (Case& test : expand_one(registration, wanted)) {
       const auto [entry, fresh] = index_of.emplace(test.spec.name, tests.size());
       if (tests.size() == kMaxTests) {
         throw Error("an executable has at most " + std::to_string(kMaxTests) + " tests; split it");

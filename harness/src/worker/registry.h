@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/case_spec.h"
@@ -24,6 +25,8 @@ std::span<const detail::Registration> registrations();
 
 /// One Case for each combination of axis values, with unique, printable names. A bad declaration
 /// gives a Case with a `problem`, so that it fails alone. No setup runs.
-std::vector<Case> expand(std::span<const detail::Registration> registered);
+/// With a `wanted` name, most other tests are left out, which saves a worker the time to make them.
+std::vector<Case> expand(std::span<const detail::Registration> registered,
+                         std::string_view wanted = {});
 
 }  // namespace driftgate::worker

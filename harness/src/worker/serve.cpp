@@ -28,7 +28,8 @@ namespace {
   ::_exit(0);
 }
 
-const Case& find(const std::vector<Case>& cases, const std::string& name) {
+Case find(const std::string& name) {
+  const std::vector<Case> cases = expand(registrations(), name);
   const auto found = std::ranges::find(cases, name, [](const Case& c) { return c.spec.name; });
   if (found == cases.end()) {
     throw Error("the executable has no case of this name");
@@ -51,9 +52,6 @@ class Server {
     while (serving) {
       const auto line = channel_.receive();
       try {
-        if (cases_.empty()) {
-          cases_ = expand(registrations());
-        }
         serving = line && std::visit([&](const auto& request) { return answer(request); },
                                      protocol::decode_request(*line));
       } catch (const std::exception& error) {
@@ -73,22 +71,22 @@ class Server {
 
   bool answer(const protocol::List& /*request*/) const {
     protocol::Listing listing;
-    for (const Case& test : cases_) {
-      listing.cases.push_back(test.spec);
+    for (Case& test : expand(registrations())) {
+      listing.cases.push_back(std::move(test.spec));
     }
     reply(listing);
     return true;
   }
 
   bool answer(const protocol::Describe& request) const {
-    reply(describe(find(cases_, request.case_name).spec, build_));
+    reply(describe(find(request.case_name).spec, build_));
     return true;
   }
 
   static bool answer(const protocol::Go& /*request*/) { throw Error("no pass waits for its turn"); }
 
   bool answer(const protocol::RunPass& request) {
-    const Case& test = find(cases_, request.case_name);
+    const Case test = find(request.case_name);
     if (request.fork) {
       run_forked(test, request);
       return true;
@@ -121,16 +119,14 @@ class Server {
 
   Channel channel_;
   Build build_;
-  std::vector<Case> cases_;
 };
 
 /// A profiler stands between the judge and this process, and may not pass a socket on.
 int run_profiled(const std::string& name, const Build& build) {
   protocol::RunPass request;
   request.kind = protocol::PassKind::Profile;
-  const std::vector<Case> cases = expand(registrations());
   Channel nobody{Descriptor()};
-  const protocol::Reply reply = execute(find(cases, name), request, build, nobody);
+  const protocol::Reply reply = execute(find(name), request, build, nobody);
   const auto* failure = std::get_if<protocol::Failure>(&reply);
   std::cerr << (failure == nullptr ? "" : name + ": " + failure->message + "\n");
   return failure == nullptr ? 0 : 2;

@@ -13,23 +13,13 @@
 #include "db/batch.h"
 #include "db/timestamp.h"
 #include "history/changes.h"
+#include "support/records.h"
 
 namespace driftgate {
 namespace {
 
 constexpr const char* kMachine = "x86_64-amd-avx2-release-cuda";
 constexpr std::array kMetrics{"time", "instructions", "gpu.time", "allocations"};
-
-Measurement measured(const char* name, double value) {
-  const Metric& metric = metric_named(name);
-  Measurement out;
-  out.metric = name;
-  out.unit = metric.unit;
-  out.kind = metric.kind;
-  out.method = "simulated";
-  out.samples.assign(3, value);
-  return out;
-}
 
 /// Times have Student's t noise of 2% and step by 10% once in 1,000 commits. Counts are exact, and
 /// step once in 100. The times have no record, as after an import, which keeps the file small.
@@ -44,7 +34,7 @@ class Simulation {
       level = std::round(level * (random_() % 2 == 0 ? 1.1 : 1 / 1.1));
     }
     if (level != metric.baseline) {
-      const Measurement record = measured(name, level);
+      const Measurement record = test::count_of(level, name);
       metric = {.metric = name,
                 .unit = record.unit,
                 .machine = kMachine,
@@ -100,7 +90,7 @@ Json store(const std::string& file) {
     outcome.verdict = Verdict::Pass;
     for (const char* name : kMetrics) {
       MetricOutcome& metric = outcome.metrics.emplace_back();
-      Measurement now = measured(name, random());
+      Measurement now = test::count_of(random(), name);
       for (int function = 0; now.metric == "instructions" && function < 200; ++function) {
         now.breakdowns[kByFunction][fmt::format("at::native::function_{}", function)] = function;
       }

@@ -24,8 +24,6 @@ Unit hash() {
   };
 }
 
-// The rule was fixed before these were written.
-
 /// The edit distance of two short words.
 Unit distance() {
   std::vector<unsigned> word(40);
@@ -52,8 +50,25 @@ Unit copy() {
   };
 }
 
+/// The rule was fixed before this was written.
+Unit primes() {
+  return [crossed = std::vector<unsigned char>(3000)](int /*number*/) mutable {
+    std::ranges::fill(crossed, 0);
+    for (std::size_t prime = 2; prime * prime < crossed.size(); ++prime) {
+      for (std::size_t at = prime * prime; crossed[prime] == 0 && at < crossed.size();
+           at += prime) {
+        crossed[at] = 1;
+      }
+    }
+    keep(crossed.back());
+  };
+}
+
 }  // namespace
 
 std::map<std::string, Unit (*)()> setups() {
-  return {{"compute_hash", hash}, {"compute_distance", distance}, {"memory_copy", copy}};
+  return {{"compute_hash", hash},
+          {"compute_distance", distance},
+          {"memory_copy", copy},
+          {"compute_primes", primes}};
 }

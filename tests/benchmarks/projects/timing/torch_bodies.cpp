@@ -25,7 +25,6 @@ std::map<std::string, Unit (*)()> setups() {
        []() -> Unit {
          return [a = at::randn({160, 160})](int /*number*/) { keep(at::mm(a, a)); };
        }},
-      // The rule was fixed before these were written.
       {"dispatch_cat",
        []() -> Unit {
          return [x = at::randn({2, 3})](int number) { keep(at::cat({x, x}, number % 2)); };
@@ -40,5 +39,12 @@ std::map<std::string, Unit (*)()> setups() {
        []() -> Unit {
          return [x = at::randn({192, 512})](int /*number*/) { keep(x.log_softmax(1)); };
        }},
+      // The rule was fixed before these were written.
+      {"dispatch_view",
+       []() -> Unit {
+         return [x = at::randn({6, 8})](int number) { keep(x.t().select(0, number % 8).clone()); };
+       }},
+      {"compute_variance",
+       []() -> Unit { return [x = at::randn({16, 256})](int /*number*/) { keep(x.var(1)); }; }},
   };
 }

@@ -1,6 +1,10 @@
 #include "worker/torch/model/packaged.h"
 
+#include <link.h>
+
 #include <cstdlib>
+#include <filesystem>
+#include <set>
 
 #include "core/error.h"
 #include "worker/torch/model/samples.h"
@@ -17,6 +21,23 @@ std::size_t leaves_in_spec(std::string_view spec) {
     ++leaves;
   }
   return leaves;
+}
+
+/// The folders, /tmp/XXXXXX, into which libtorch has unpacked the libraries that are loaded.
+std::set<std::string> unpacked_folders() {
+  std::set<std::string> folders;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+        constexpr std::size_t kLength = std::string_view("/tmp/XXXXXX").size();
+        if (const std::string_view path = library->dlpi_name;
+            path.starts_with("/tmp/") && path.find('/', 5) == kLength &&
+            path.find("/data/aotinductor/") != std::string_view::npos) {
+          static_cast<std::set<std::string>*>(found)->emplace(path.substr(0, kLength));
+        }
+        return 0;
+      },
+      &folders);
+  return folders;
 }
 
 }  // namespace
@@ -53,6 +74,7 @@ PackagedModel::PackagedModel(const Model& model, ModelFile file, c10::Device dev
 
 void PackagedModel::load(bool checking) {
   loader_.reset();
+  const std::set<std::string> earlier = unpacked_folders();
   // Each loaded copy reads this once, at its first call.
   ::setenv("AOTI_RUNTIME_CHECK_INPUTS", checking ? "1" : "0", 1);
   try {
@@ -62,6 +84,13 @@ void PackagedModel::load(bool checking) {
     throw Error(path_ +
                 " is an AOTInductor package that this libtorch cannot load: " + cause_of(error) +
                 ".\nCompile it on this kind of machine, with a PyTorch no newer than libtorch");
+  }
+  // The loader removes them only in its destructor, which a killed worker never reaches. A GPU
+  // model reads its kernels from there as it needs them.
+  for (const std::string& folder : unpacked_folders()) {
+    if (std::error_code ignored; !on_gpu_ && !earlier.contains(folder)) {
+      std::filesystem::remove_all(folder, ignored);
+    }
   }
 }
 
