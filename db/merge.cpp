@@ -19,6 +19,9 @@ Store open_source(const fs::path& file) {
   if (fs::is_empty(file)) {
     throw Error(file.string() + " is empty, and so not a history");
   }
+  if (file.extension() == ".json" || file.extension() == ".jsonl") {
+    throw Error(file.string() + " is no history; `driftgate import` reads JSON");
+  }
   return Store::open_existing(file);
 }
 

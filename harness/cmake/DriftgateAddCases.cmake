@@ -19,7 +19,9 @@ endmacro()
 
 function(_driftgate_add_cases target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TORCH;CUDA" "WORKING_DIRECTORY" "SOURCES;LABELS")
-  if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT arg_SOURCES)
+  # A misspelt keyword would pass for one more label.
+  if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT arg_SOURCES
+      OR arg_LABELS MATCHES "(^|;)(WORK[A-Z]*_DIR[A-Z]*|NO.?TORCH|SOURCE)(;|$)")
     message(FATAL_ERROR "driftgate_add_cases(${target} ${ARGN}): the form is <target> SOURCES "
       "<file>... [NO_TORCH] [CUDA] [LABELS <label>...] [WORKING_DIRECTORY <folder>]")
   endif()
@@ -186,6 +188,10 @@ endfunction()
 
 # Tells the driftgate program what the build holds. Runs once, when all targets are known.
 function(_driftgate_write_manifest)
+  if(NOT CMAKE_TESTING_ENABLED AND (BUILD_TESTING OR NOT DEFINED BUILD_TESTING))
+    message(WARNING "ctest will not find driftgate's cases: call enable_testing() in "
+      "${CMAKE_SOURCE_DIR}/CMakeLists.txt")
+  endif()
   find_program(DRIFTGATE_VALGRIND valgrind DOC "Counts the instructions of large bodies")
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   get_property(targets GLOBAL PROPERTY DRIFTGATE_MANIFEST)

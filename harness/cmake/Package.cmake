@@ -40,6 +40,8 @@ install(DIRECTORY "${harness}/src/worker/torch" "${harness}/src/worker/cuda"
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" TYPE DOC)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples" TYPE DOC)
 
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/db/queries" DESTINATION "${CMAKE_INSTALL_DOCDIR}/db")
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)
   set(CPACK_STRIP_FILES ON)

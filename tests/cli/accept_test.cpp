@@ -66,7 +66,7 @@ TEST_CASE("accept takes only what is chosen, from a folder too, and always has a
   CHECK_THAT(project.must("git diff baselines"), has(": Check the bounds\""));
   for (const auto& [words, message] : {std::pair{"results --case typo", "no run of 'typo'"},
                                        {"results -R typo", "no test in these results"},
-                                       {"absent.db", "there is no absent.db"},
+                                       {"absent.db", "absent.db does not exist"},
                                        {"below", "no *.db"},
                                        {"results source", "source"}}) {
     const Ran ran = project.run(std::string("driftgate baseline accept ") + words);

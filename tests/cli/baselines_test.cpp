@@ -142,13 +142,13 @@ TEST_CASE("status lists missing, stale and orphaned baselines, and measures noth
   write_file(project.path("log"), "");
   CHECK(project.problems() ==
         "stale:a missing:c missing:c missing:c missing:c "
-        "orphaned:b orphaned:b orphaned:typo ");
+        "orphaned:b orphaned:b unused:typo ");
   CHECK(project.log().empty());
   CHECK(project.run("driftgate baseline status --check").exit == 1);
   CHECK_THAT(project.must("driftgate baseline status --case a"), !has("orphaned"));
 
   project.must("driftgate baseline refresh");
-  CHECK(project.problems() == "orphaned:b orphaned:b orphaned:typo ");
+  CHECK(project.problems() == "orphaned:b orphaned:b unused:typo ");
 }
 
 TEST_CASE("status points out a threshold that would hide what the gate can see") {
@@ -157,6 +157,36 @@ TEST_CASE("status points out a threshold that would hide what the gate can see")
              R"({"cases": {"a": {"thresholds": {"instructions": "10%", "time": "10%"}}}})");
   CHECK(project.problems() == "loose:a ");
   CHECK_THAT(project.must("driftgate baseline status --check"), has("its threshold, 10%, is far"));
+}
+
+TEST_CASE("a failure leads with a changed number of threads") {
+  const TwoCases project;
+  project.script({{"a", Scripted().where("threads", "2").with("allocations", {40})}});
+  const Ran ran = project.gate("a", "DRIFTGATE_METRICS=allocations");
+  CHECK_THAT(ran.output, has("threads none -> 2"));
+  project.must(ran.last_line());
+  CHECK(read_json(project.count_file("a"))["toolchain"]["threads"] == "2");
+}
+
+TEST_CASE("a refresh says when a time has fallen so far that it may be a freak") {
+  const TwoCases project;
+  project.script({{"a", Scripted().with("time", {510})}, {"b", Scripted().with("time", {900})}});
+  CHECK_THAT(project.must("driftgate baseline refresh --metrics time"),
+             has("a, time: it fell by over a quarter") && !has("b, time"));
+}
+
+TEST_CASE("branches that refresh neighbouring tests merge without a conflict") {
+  const TwoCases project;
+  project.must("git init -q && git add baselines && git commit -qm base && git branch other");
+  const auto refresh = [&](const char* name, const char* then) {
+    project.must(fmt::format("driftgate baseline refresh --case {0} && git commit -qam {0} && {1}",
+                             name, then));
+  };
+  const Scripted slower = Scripted().with("instructions", {12'000});
+  project.script({{"a", slower}, {"b", slower}});
+  refresh("a", "git tag first && git checkout -q other");
+  refresh("b", "git merge -q --no-edit first");
+  CHECK_THAT(project.must("driftgate run"), has("2 tests: 2 pass"));
 }
 
 }  // namespace driftgate::test

@@ -75,9 +75,9 @@ TEST_CASE("an old executable with a library of newer code belongs to no commit a
   target.executable = project.path("build/perf");
   const std::vector<std::string> libraries{project.path("build/lib.so")};
   runner::write_revision(manifest.scratch() / "perf.built-from",
-                         {"old", "main", false, "its code"});
+                         {"old", "main", false, "its-inputs"});
   const auto credited = [&] {
-    return runner::credited_revision(manifest, target, {"new", "main", false, "other code"},
+    return runner::credited_revision(manifest, target, {"new", "main", false, "other-inputs"},
                                      libraries);
   };
   project.must("touch -d 2001-01-01 build/lib.so && touch -d 2002-01-01 build/perf");

@@ -139,6 +139,26 @@ TEST_CASE("a count does not depend on the environment") {
         plain);
 }
 
+TEST_CASE("a count does not depend on the other cases, on paths, or on glibc's copy thresholds") {
+  const Samples project;
+  for (const char* name : {"work/pointer_map", "work/regrown"}) {
+    CHECK(project.measure(name, "NEIGHBOURS=300") == project.measure(name));
+  }
+  const std::string deep(200, 'd');
+  const auto plain = project.measure("work/pointer_map");
+  project.must(fmt::format(
+      "mkdir {0} && cp {1} {0} && sed -i \"s|^executable=.*|executable=$PWD/{0}/sample_worker|\" "
+      "build/driftgate-files/manifests/*",
+      deep, shell_quote(SAMPLE_WORKER)));
+  CHECK(project.measure("work/pointer_map", "DRIFTGATE_DB=" + deep + "/history.db") == plain);
+  for (const std::string size : {"SIZE=1024", "SIZE=16777216"}) {
+    CHECK(project.instructions("work/copy", size) ==
+          project.instructions("work/copy",
+                               size + " GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=512:glibc."
+                                      "cpu.x86_non_temporal_threshold=0x8000"));
+  }
+}
+
 TEST_CASE("a count that does not repeat is stored with its spread") {
   const Samples project;
   CHECK_THAT(project.must("driftgate baseline refresh --case work/random"), has("does not repeat"));

@@ -236,4 +236,23 @@ TEST_CASE("a secret in the environment reaches no file and no output") {
   CHECK(project.run("grep -rla hunter2 --exclude-dir=.git .").output.empty());
 }
 
+TEST_CASE("a refresh that can write only some of its files changes none") {
+  const Refreshed project;
+  project.script({{"a", Scripted().with("instructions", {20'000})}, {"z/new", {}}});
+  write_file(project.count_file("a").parent_path() / "z", "in the way of a folder");
+  const auto before = project.baselines();
+  CHECK(project.run("driftgate baseline refresh --metrics instructions").exit == 2);
+  CHECK(project.baselines() == before);
+}
+
+TEST_CASE("a run that has no room for its summary fails, and one that lost results says so") {
+  const Refreshed project;
+  const std::string finish = "trap '' XFSZ; exec prlimit --fsize=0 driftgate finish";
+  const Ran full = project.run(finish);
+  CHECK(full.exit == 2);
+  CHECK_THAT(full.output, has("cannot be summed up"));
+  CHECK_THAT(project.gate_all({"a"}, "DRIFTGATE_DB=/dev/null/history.db").output,
+             has("Not in the history") && has("/dev/null"));
+}
+
 }  // namespace driftgate::test

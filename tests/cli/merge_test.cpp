@@ -56,7 +56,7 @@ TEST_CASE("a merge with one bad file adds nothing, and names it") {
                                       {"empty.db", "is empty"},
                                       {"text.db", "not a database"},
                                       {"cut.db", "malformed"},
-                                      {"folder.db", "is not a file"},
+                                      {"folder.db", "no *.db file"},
                                       {"conflicting.db", "another figure"}}) {
     const Ran ran = project.run(std::string("driftgate merge good.db ") + file);
     CHECK(ran.exit == 2);

@@ -19,6 +19,7 @@ TEST_CASE("a case that misbehaves is an error that names the cause") {
       {"bad/never_runs", "never called bench.run"},
       {"bad/runs_twice", "twice"},
       {"bad/axis", "no such axis"},
+      {"bad/work", "needs a finite amount"},
       {"bad/threshold", "unknown metric 'instrucions'"},
       {"bad/unknown", "no case of this name"}};
   for (const auto& [name, cause] : causes) {

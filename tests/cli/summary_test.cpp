@@ -47,8 +47,29 @@ TEST_CASE("a whole run fails for a vanished case, and a part of one does not") {
   const Ran whole = project.gate_all({"a", "b"}, "CI=true");
   CHECK(whole.exit == 1);
   CHECK_THAT(whole.output, has("Vanished:") && has("\n    driftgate baseline prune --case gone\n"));
+  CHECK(project.run("driftgate run -R a").exit == 0);
+  const Ran without_ctest = project.run("driftgate run");
+  CHECK(without_ctest.exit == 1);
+  CHECK_THAT(without_ctest.output, has("2 tests: 2 pass") && has("Vanished:"));
   project.must("driftgate baseline prune --case gone");
   CHECK(project.gate_all({"a", "b"}).exit == 0);
+}
+
+TEST_CASE("a misspelt name in driftgate.json fails a whole run, and the checks for a sharded one") {
+  ScriptedSandbox project;
+  project.environment["DRIFTGATE_METRICS"] = "allocations";
+  project.script({{"fill", {}}});
+  CHECK_THAT(project.gate_all({"fill"}).last_line(), has("baseline refresh"));
+  project.must("driftgate baseline refresh");
+  write_file(project.path("baselines/driftgate.json"), R"({"cases": {"fil": {}, "f*": {}}})");
+  for (const Ran& ran : {project.gate_all({"fill"}), project.run("driftgate run"),
+                         project.run("driftgate baseline prune --check"),
+                         project.run("driftgate baseline status --check")}) {
+    CHECK(ran.exit == 1);
+    CHECK_THAT(ran.output, has("no test fits 'fil' in driftgate.json") && !has("baseline prune"));
+  }
+  write_file(project.path("baselines/driftgate.json"), R"({"cases": {"fil": {"optional": true}}})");
+  CHECK(project.gate_all({"fill"}).exit == 0);
 }
 
 TEST_CASE("in CI, a run fails when over a tenth of it was inconclusive") {

@@ -67,7 +67,8 @@ TEST_CASE("prune removes orphans, but none of a class or a case that this build 
   const auto own = project.count_file("mm/n=1").parent_path();
   const std::string machine = own.parent_path().filename();
   for (const std::string& other :
-       {machine + "@another-cpu", machine + "@nvidia-t1", "riscv" + machine, machine + "-cpu"}) {
+       {std::string(machine).replace(machine.find("release"), 7, "minsizerel"),
+        machine + "@another-cpu", machine + "@nvidia-t1", "riscv" + machine, machine + "-cpu"}) {
     project.must(fmt::format("cp -r baselines/{} baselines/{}", machine, other));
   }
   project.script({{"mm/batched", {}}});
@@ -80,7 +81,7 @@ TEST_CASE("prune removes orphans, but none of a class or a case that this build 
 
   CHECK_THAT(project.must("driftgate baseline prune"), has("Removed 4") && has("another-cpu"));
   CHECK(project.baselines().size() == before.size() - 4);
-  CHECK_THAT(project.must("driftgate baseline prune --case mm/n=1"), has("Removed 3"));
+  CHECK_THAT(project.must("driftgate baseline prune --case mm/n=1"), has("Removed 4"));
   CHECK(project.run("driftgate baseline prune --case mm/n=1").exit == 2);
 }
 

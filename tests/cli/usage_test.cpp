@@ -52,6 +52,20 @@ TEST_CASE("every command's help has an example, which the command line accepts")
   }
 }
 
+TEST_CASE("the reference has every command, and every variable that a flag's help names") {
+  const Shell shell;
+  const std::string reference = read_file(SOURCE_DIR "/docs/reference.md");
+  for (const std::string& command : commands_from(shell, "driftgate")) {
+    if (command != "driftgate") {
+      CHECK_THAT(reference, has("`" + command.substr(command.find(' ') + 1)));
+    }
+  }
+  for (const std::string& variable :
+       split(shell.must("driftgate run --help | grep -o 'DRIFTGATE_[A-Z_]*'"), '\n')) {
+    CHECK_THAT(reference, has("| `" + variable + "`"));
+  }
+}
+
 TEST_CASE("completion offers commands, flags, choices and the history's tests") {
   const ScriptedSandbox project;
   CHECK(candidates(project, "driftgate trend ''").empty());
@@ -92,6 +106,33 @@ TEST_CASE("escape sequences go only to a terminal, and not under NO_COLOR") {
        {commands, "NO_COLOR=1 " + on_terminal, "TERM=dumb " + on_terminal}) {
     CHECK_THAT(project.must(plain), has("1/1 mm") && !has("\033"));
   }
+}
+
+TEST_CASE("a slip on the command line is named, with what may have been meant") {
+  const ScriptedSandbox project;
+  project.script({{"sum/n=1", {}}});
+  project.must("driftgate baseline refresh --metrics allocations && driftgate export -o all.jsonl");
+  for (const auto& [line, message] :
+       {std::pair{"refresh", "no command 'refresh'\nDid you mean baseline refresh?"},
+        {"baseline refesh", "Did you mean refresh?"},
+        {"run --metric time", "Did you mean --metrics?"},
+        {"run --metrics instrutions", "--metrics: unknown metric"},
+        {"run -C Relase", "there is no 'Relase'"},
+        {"run --case sum", "such as 'sum/n=1'"},
+        {"trend --metric instr", "with the metric 'instr'"},
+        {"merge all.jsonl", "driftgate import"}}) {
+    const Ran ran = project.run(std::string("driftgate ") + line);
+    CHECK(ran.exit == 2);
+    CHECK_THAT(ran.output, has(message));
+  }
+  CHECK(project.must("mkdir src && cd src && driftgate run --list") == "sum/n=1\n");
+  CHECK_THAT(project.must("driftgate report -o page.md && cat page.md"), !has("<html"));
+  CHECK_THAT(project.must("driftgate merge .driftgate --db copy.db"), has("Added 1 result"));
+  CHECK_THAT(project.run("echo {} >driftgate.json && driftgate run").output, has("move it to"));
+  write_file(project.path("baselines/driftgate.json"), "{\"thresholds\":\n{\"time\": 8}}");
+  CHECK_THAT(project.run("driftgate run").output, has("driftgate.json:2: '8' is no limit"));
+  write_file(project.path("baselines/driftgate.json"), "{\"cases\": {},\n}");
+  CHECK_THAT(project.run("driftgate run").output, has("driftgate.json:2: syntax error"));
 }
 
 }  // namespace driftgate::test

@@ -121,7 +121,7 @@ TEST_CASE("a result is credited to the commit that its executable was built from
     CHECK(credited() == first + "|0");
 
     const std::string input = commit("echo other >input");
-    CHECK(credited() == first + "|0");
+    CHECK(credited() == first + "|1");
     CHECK_THAT(project.ctest("-R n=1").output, has("The build is behind the checkout"));
     project.must(build);
     CHECK(credited() == input + "|0");
@@ -159,6 +159,20 @@ TEST_CASE("an executable that is not built is a failing test, and the others run
   CHECK(ran.exit != 0);
   CHECK_THAT(ran.output, has("names_NOT_BUILT (Failed)") && has("build the target names") &&
                              has("fill/n=1 (Skipped)"));
+}
+
+TEST_CASE("CMake names a missing enable_testing, and a misspelt keyword among the labels") {
+  const Plain project;
+  const std::string configure = "cmake -S project -B build";
+  CHECK_THAT(project.must(configure), !has("enable_testing"));
+  CHECK_THAT(project.must("sed -i /enable_testing/d project/CMakeLists.txt && " + configure),
+             has("enable_testing()"));
+  CHECK_THAT(
+      project
+          .run("sed -i 's/LABELS nightly/& WORKING_DIR x/' project/nested/CMakeLists.txt && " +
+               configure)
+          .output,
+      has("the form is"));
 }
 
 TEST_CASE("a name in two executables fails") {

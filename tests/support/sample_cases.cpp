@@ -15,6 +15,7 @@
 #include <cstring>
 #include <fstream>
 #include <iostream>
+#include <limits>
 #include <map>
 #include <memory>
 #include <random>
@@ -113,6 +114,29 @@ DRIFTGATE_CASE("work/copy") {
   std::vector<char> to(from.size());
   bench.bytes(from.size());
   bench.run([&] { return std::memcpy(to.data(), from.data(), from.size()); });
+}
+
+DRIFTGATE_CASE("work/regrown") {
+  bench.run([] {
+    std::vector<char> bytes;
+    for (std::size_t size = 64; size <= 4096; size *= 2) {
+      bytes.resize(size);
+    }
+    return bytes;
+  });
+}
+
+/// As many more cases as NEIGHBOURS says, whose declarations also stir the heap.
+Options neighbours() {
+  std::vector<driftgate::AxisValue> values;
+  while (values.size() <= knob("NEIGHBOURS", 0)) {
+    values.emplace_back(std::string(values.size() + 1, 'x'));
+  }
+  return Options().axis("n", values);
+}
+
+DRIFTGATE_CASE("work/neighbour", neighbours()) {
+  bench.run([] {});
 }
 
 DRIFTGATE_CASE("work/reset") {
@@ -363,6 +387,8 @@ DRIFTGATE_CASE("bad/runs_twice") {
 }
 
 DRIFTGATE_CASE("bad/axis") { keep(bench.axis("n")); }
+
+DRIFTGATE_CASE("bad/work") { bench.items(std::numeric_limits<double>::quiet_NaN()); }
 
 DRIFTGATE_CASE("bad/threshold", Options().threshold("instrucions", "1%")) {
   bench.run([] { spin(1); });

@@ -43,8 +43,8 @@ struct Scripted {
                                                         {"instructions", {10'000}},
                                                         {"allocations", {20}},
                                                         {"allocated_bytes", {4000}}};
-  /// "device", "gpu_model", "unmeasurable", "compiler", "threshold", "probe", "unavailable" (a
-  /// metric), "omit" (a metric), "fail" (a message) and "hang".
+  /// "device", "gpu_model", "unmeasurable", "compiler", "threads", "threshold", "probe",
+  /// "unavailable" (a metric), "omit" (a metric), "fail" (a message) and "hang".
   std::map<std::string, std::string> facts = {};
 
   Scripted& with(const std::string& metric, std::vector<double> values) {

@@ -78,6 +78,7 @@ class Script {
     out.location = "script.json:1";
     out.device = fact(name, "device", "cpu");
     out.unmeasurable = fact(name, "unmeasurable");
+    out.threads = std::stoi(fact(name, "threads", "1"));
     if (const std::string threshold = fact(name, "threshold"); !threshold.empty()) {
       out.thresholds["*"] = threshold;
     }

@@ -20,7 +20,7 @@ struct Stored {
   Stored() {
     original.metrics["time"] = time_of(1234.5);
     original.metrics["time"].probes[kClockProbe] = {1, 2};
-    folder.save("machine", original);
+    folder.save({{"machine", original}});
     text = read_file(folder.path_of("machine", "a/b"));
   }
 
@@ -97,7 +97,7 @@ TEST_CASE("a baseline keeps a short breakdown with the right total") {
   for (int i = 1; i <= 500; ++i) {
     stored.original.metrics["instructions"].breakdowns[kByFunction]["f" + std::to_string(i)] = i;
   }
-  stored.folder.save("machine", stored.original);
+  stored.folder.save({{"machine", stored.original}});
   auto parts = baseline::read_baseline(stored.folder.path_of("machine", "a/b"))
                    .metrics.at("instructions")
                    .breakdowns.at(kByFunction);

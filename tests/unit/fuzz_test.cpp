@@ -57,7 +57,7 @@ TEST_CASE("fuzz: a baseline that is read can be gated against") {
   Measurement count = count_of(500);
   count.calls = 64;
   count.breakdowns[kByFunction] = {{"f", 500}};
-  folder.save("m", {"a", {{"compiler", "GNU"}}, {{"time", time}, {"instructions", count}}});
+  folder.save({{"m", {"a", {{"compiler", "GNU"}}, {{"time", time}, {"instructions", count}}}}});
   fuzz_file(folder.path_of("m", "a"), [&] {
     for (const auto& [name, read] : baseline::read_baseline(folder.path_of("m", "a")).metrics) {
       gate::compare(read, name == "time" ? time : count, {{0.05, true}, {0.25, true}});

@@ -68,6 +68,18 @@ TEST_CASE("only a pass is given on one process") {
   CHECK(verdict(time_of(100), measured("time", {10})) == Inconclusive);
 }
 
+TEST_CASE("a count that only happens to repeat three times is given more processes") {
+  const auto settled = [](std::vector<double> samples) {
+    return gate::compare(count_of(100), measured("instructions", std::move(samples)),
+                         defaults("instructions"))
+        .settled;
+  };
+  CHECK_FALSE(settled({120, 120, 120}));
+  CHECK_FALSE(settled({120, 120, 120, 120, 120, 100}));
+  CHECK(settled({120, 120, 120, 120, 120, 120}));
+  CHECK(settled({95, 95, 95}));
+}
+
 TEST_CASE("a body that does nothing is stale whatever the limits") {
   const gate::Limits wide{{5, true}, {5, true}};
   CHECK(gate::compare(count_of(100), count_of(0), wide).verdict == Stale);
@@ -174,6 +186,16 @@ TEST_CASE("a lucky layout is set against the baseline's, and excuses no slowdown
   CHECK(verdict(session(1000, 8), session(1000, 24)) == Pass);
   CHECK(verdict(session(1000, 8), session(1130, 24)) == Inconclusive);
   CHECK(verdict(session(1000, 8), session(1300, 24)) == Regressed);
+}
+
+TEST_CASE("a pair's disturbed memory probe does not call the stored test off") {
+  auto baseline = time_of(1000);
+  baseline.probes[kMemoryProbe] = time_of(90).samples;
+  auto now = measured("time", {1900});
+  now.probes[kMemoryProbe] = {180};
+  CHECK(gate::suspicion(baseline, now, defaults("time")) == Regressed);
+  now.samples = {1020};
+  CHECK(gate::suspicion(baseline, now, defaults("time")) == Pass);
 }
 
 TEST_CASE("all the looks together keep to the error rate, at a change of just the threshold") {

@@ -49,12 +49,14 @@ TEST_CASE("time baselines count for a CPU model only under their own profile") {
 
 TEST_CASE("counting ignores inherited settings that pick a code path") {
   const runner::Environment inherited{{"OMP_NUM_THREADS", "64"},
+                                      {"OMP_WAIT_POLICY", "ACTIVE"},
                                       {"MKL_ENABLE_INSTRUCTIONS", "SSE4_2"},
                                       {"ATEN_CPU_CAPABILITY", "avx512"},
                                       {"GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2"}};
   CHECK(runner::counting_environment(inherited, 2, xeon().host) ==
         runner::counting_environment({}, 2, xeon().host));
   CHECK(runner::counting_environment({{"MODEL", "x"}}, 2, xeon().host).at("MODEL") == "x");
+  CHECK(runner::counting_environment(inherited, 2, {}).at("OMP_WAIT_POLICY") == "PASSIVE");
   CHECK(runner::timing_environment(inherited, 2).at("OMP_NUM_THREADS") == "2");
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "baseline/case_path.h"
 #include "core/error.h"
@@ -43,6 +44,28 @@ Baseline from_json(const Json& in) {
   return out;
 }
 
+Json to_json(const Baseline& baseline) {
+  Json out{{"format", kFormat}, {"case", baseline.case_name}, {"toolchain", baseline.toolchain}};
+  if (!baseline.reason.empty()) {
+    out["reason"] = baseline.reason;
+  }
+  if (baseline.accepts_slowdown) {
+    out["accepts_slowdown"] = true;
+  }
+  if (!baseline.former_names.empty()) {
+    out["former_names"] = baseline.former_names;
+  }
+  for (auto [name, measurement] : baseline.metrics) {
+    measurement.breakdowns.erase(kByFunctionInclusive);
+    measurement.ratios.clear();
+    for (auto& [by, breakdown] : measurement.breakdowns) {
+      breakdown = profile::largest_parts(breakdown, kStoredParts);
+    }
+    out["metrics"][name] = measurement_to_json(measurement);
+  }
+  return out;
+}
+
 }  // namespace
 
 Baseline read_baseline(const fs::path& file) {
@@ -76,30 +99,19 @@ std::optional<Baseline> Folder::load(const std::string& machine,
   return baseline;
 }
 
-void Folder::save(const std::string& machine, const Baseline& baseline) const {
-  if (baseline.metrics.empty()) {
-    remove(path_of(machine, baseline.case_name));
-    return;
-  }
-  Json out{{"format", kFormat}, {"case", baseline.case_name}, {"toolchain", baseline.toolchain}};
-  if (!baseline.reason.empty()) {
-    out["reason"] = baseline.reason;
-  }
-  if (baseline.accepts_slowdown) {
-    out["accepts_slowdown"] = true;
-  }
-  if (!baseline.former_names.empty()) {
-    out["former_names"] = baseline.former_names;
-  }
-  for (auto [name, measurement] : baseline.metrics) {
-    measurement.breakdowns.erase(kByFunctionInclusive);
-    measurement.ratios.clear();
-    for (auto& [by, breakdown] : measurement.breakdowns) {
-      breakdown = profile::largest_parts(breakdown, kStoredParts);
+void Folder::save(const std::vector<std::pair<std::string, Baseline>>& baselines) const {
+  std::deque<Draft> drafts;
+  for (const auto& [machine, baseline] : baselines) {
+    if (!baseline.metrics.empty()) {
+      drafts.emplace_back(path_of(machine, baseline.case_name), dump(to_json(baseline)) + "\n");
     }
-    out["metrics"][name] = measurement_to_json(measurement);
   }
-  write_file(path_of(machine, baseline.case_name), dump(out) + "\n");
+  std::ranges::for_each(drafts, &Draft::commit);
+  for (const auto& [machine, baseline] : baselines) {
+    if (baseline.metrics.empty()) {
+      remove(path_of(machine, baseline.case_name));
+    }
+  }
 }
 
 void Folder::remove(const fs::path& file) const {

@@ -35,9 +35,9 @@ class Folder {
   /// Nothing if there is no such file. Throws if there is one that cannot be used.
   std::optional<Baseline> load(const std::string& machine, const std::string& case_name) const;
 
-  /// Keeps only the largest parts of each breakdown, so that the file stays small. A baseline with
-  /// no metrics is removed.
-  void save(const std::string& machine, const Baseline& baseline) const;
+  /// Each comes with its machine class. A full disk changes none of them. Only the largest parts of
+  /// each breakdown are kept, so that a file stays small. A baseline with no metrics is removed.
+  void save(const std::vector<std::pair<std::string, Baseline>>& baselines) const;
 
   /// Removes a file, and the folders that this leaves empty.
   void remove(const std::filesystem::path& file) const;

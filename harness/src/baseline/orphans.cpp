@@ -6,12 +6,18 @@
 #include "baseline/case_path.h"
 #include "core/error.h"
 #include "core/machine_class.h"
+#include "core/text.h"
 
 namespace driftgate::baseline {
 namespace {
 
 std::string architecture_of(const std::string& machine) {
   return machine.substr(0, machine.find('-'));
+}
+
+std::string build_type_of(const std::string& machine) {
+  const auto parts = split(machine.substr(0, machine.find_first_of("+@")), '-');
+  return parts.size() < 2 ? "" : parts[parts.size() - 2];
 }
 
 bool needs_torch(const std::string& machine) {
@@ -24,6 +30,7 @@ bool speaks_for(const Suite& suite, const std::string& machine) {
   return is_class_name(machine) && !is_standalone &&
          std::ranges::any_of(suite.machines, [&](const std::string& own) {
            return architecture_of(own) == architecture_of(machine) &&
+                  build_type_of(own) == build_type_of(machine) &&
                   (needs_torch(own) || !needs_torch(machine)) &&
                   (needs_cuda_build(own) || !needs_cuda_build(machine));
          });
@@ -59,6 +66,27 @@ std::vector<Orphan> find_orphans(const Folder& folder, const ProjectFile& projec
     }
   }
   return orphans;
+}
+
+std::vector<std::string> unused_entries(const Folder& folder, const ProjectFile& project,
+                                        const std::set<std::string>& tests) {
+  std::vector<std::string> unused;
+  for (const auto& [pattern, limits] : project.cases) {
+    const auto fits = [&, &entry = pattern](const std::string& name) {
+      return matches_case(entry, name);
+    };
+    if (!project.is_optional(pattern) && !tests.contains(pattern) &&
+        std::ranges::none_of(tests, fits)) {
+      unused.push_back(pattern);
+    }
+  }
+  if (!unused.empty()) {
+    folder.for_each([&](const std::string& /*machine*/, const Baseline& baseline) {
+      std::erase_if(unused,
+                    [&](const auto& entry) { return matches_case(entry, baseline.case_name); });
+    });
+  }
+  return unused;
 }
 
 }  // namespace driftgate::baseline

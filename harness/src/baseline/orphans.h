@@ -23,9 +23,14 @@ struct Suite {
   std::set<std::string> machines;  ///< The classes that its tests have here.
 };
 
-/// A build cannot speak for another architecture, nor without libtorch or CUDA for the builds that
-/// have them: those may have more tests. So their classes are left out, as are optional cases.
+/// A build cannot speak for another architecture or build type, nor without libtorch or CUDA for
+/// the builds that have them: those may have more tests. So their classes are left out, as are
+/// optional cases.
 std::vector<Orphan> find_orphans(const Folder& folder, const ProjectFile& project,
                                  const Suite& suite);
+
+/// The entries of `driftgate.json` that fit no test and no baseline, as a misspelt name does.
+std::vector<std::string> unused_entries(const Folder& folder, const ProjectFile& project,
+                                        const std::set<std::string>& tests);
 
 }  // namespace driftgate::baseline

@@ -15,7 +15,7 @@ namespace {
 Json object_at(const Json& parent, const char* key) {
   Json value = parent.value(key, Json::object());
   if (!value.is_object()) {
-    throw Error(fmt::format(R"("{}" must be an object)", key));
+    throw BadWord(key, fmt::format(R"("{}" must be an object)", key));
   }
   return value;
 }
@@ -42,13 +42,14 @@ void add_case(const std::string& name, const Json& in, ProjectFile& project) {
   if (in.contains("quarantine")) {
     const Json& reason = in["quarantine"];
     if (!reason.is_string() || trim(reason.get<std::string>()).empty()) {
-      throw Error(fmt::format(R"(the "quarantine" of {} must be a text that says why)", name));
+      throw BadWord(name,
+                    fmt::format(R"(the "quarantine" of {} must be a text that says why)", name));
     }
     project.quarantines[name] = reason.get<std::string>();
   }
   const Json optional = in.value("optional", Json(false));
   if (!optional.is_boolean()) {
-    throw Error(fmt::format(R"("optional" of {} must be true or false)", name));
+    throw BadWord(name, fmt::format(R"("optional" of {} must be true or false)", name));
   }
   if (optional.get<bool>()) {
     project.optional.insert(name);

@@ -51,9 +51,10 @@ std::vector<Move> plan_moves(const Folder& folder, const Renaming& renaming) {
 }
 
 void carry_out(const Folder& folder, const std::vector<Move>& moves) {
-  for (const Move& move : moves) {
-    folder.save(move.machine, move.baseline);
-  }
+  std::vector<std::pair<std::string, Baseline>> files(moves.size());
+  std::ranges::transform(moves, files.begin(),
+                         [](const Move& move) { return std::pair(move.machine, move.baseline); });
+  folder.save(files);
   for (const Move& move : moves) {
     folder.remove(folder.path_of(move.machine, move.old_name));
   }

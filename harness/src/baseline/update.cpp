@@ -61,6 +61,7 @@ bool Update::refuses_any() const {
 }
 
 std::size_t Update::write() const {
+  std::vector<std::pair<std::string, Baseline>> files;
   for (const auto& [key, edit] : pending_) {
     Baseline file = edit.file;
     if (auto stored = folder_.load(key.first, key.second)) {
@@ -73,8 +74,9 @@ std::size_t Update::write() const {
     for (const std::string& metric : edit.removed) {
       file.metrics.erase(metric);
     }
-    folder_.save(key.first, file);
+    files.emplace_back(key.first, std::move(file));
   }
+  folder_.save(files);
   return pending_.size();
 }
 

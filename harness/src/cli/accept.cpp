@@ -78,7 +78,8 @@ std::string default_reason(const Revision& revision, const Project& project) {
   const std::string subject = runner::Git(project.manifest.source)
                                   .line({"log", "-1", "--no-show-signature", "--format=: %s",
                                          "--end-of-options", *revision.commit, "--"});
-  return fmt::format("accepted from the results of {:.12}{}", *revision.commit, subject);
+  return fmt::format("accepted from the results of {}{:.12}{}",
+                     revision.dirty ? "uncommitted changes to " : "", *revision.commit, subject);
 }
 
 /// The other classes that have a baseline of a changed test, and no usable run of it.
@@ -106,15 +107,18 @@ std::map<std::string, std::set<std::string>> left_behind(const baseline::Update&
 
 std::vector<db::StoredRun> runs_to_consider(const Project& project, const AcceptOptions& options,
                                             report::AcceptReport& report) {
-  const std::string code = runner::current_revision(project.manifest.source).code;
-  if (code.empty()) {
+  const Revision checkout = runner::current_revision(project.manifest.source);
+  if (checkout.code.empty()) {
     throw Error(fmt::format("cannot tell which code {} holds; run this in a git checkout",
                             project.manifest.source.string()));
   }
   const Selector selector(options.selection);
-  NewestRuns newest(code, selector);
+  NewestRuns newest(checkout.code, selector);
   for (const auto& database : databases_named(options.databases, project)) {
     if (std::string why = newest.add(database); !why.empty()) {
+      why += checkout.dirty
+                 ? "; this checkout has uncommitted changes, which `git stash` sets aside"
+                 : "";
       report.refusals.emplace_back(database.string(), std::move(why));
     }
   }

@@ -18,7 +18,8 @@ std::vector<fs::path> databases_named(const std::vector<std::string>& words,
   std::set<fs::path> files;
   for (const std::string& word : words) {
     if (!fs::exists(word)) {
-      throw Error(fmt::format("there is no {}; download the job's results first", word));
+      throw Error(
+          fmt::format("{} does not exist; a CI job's results must be downloaded first", word));
     }
     if (!fs::is_directory(word)) {
       files.emplace(word);

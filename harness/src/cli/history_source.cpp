@@ -31,8 +31,10 @@ Error nothing_fits(const db::Store& store, const history::SeriesReader& reader,
         fmt::format("{} has {} series of '{}', but no figure on that branch or in that range", file,
                     reader.names().size(), filter.case_name)};
   }
-  return Error{fmt::format("{} has no run of '{}' that fits; `driftgate trend` lists its series",
-                           file, filter.case_name)};
+  return Error{fmt::format("{} has no run of '{}'{}{}; `driftgate trend` lists its series", file,
+                           filter.case_name,
+                           filter.metric == "*" ? "" : " with the metric '" + filter.metric + "'",
+                           filter.machine == "*" ? "" : " on '" + filter.machine + "'")};
 }
 
 void mention_dirty_results(const history::SeriesReader& reader) {

@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "cli/commands.h"
+#include "cli/flags/complaint.h"
 #include "cli/flags/completion.h"
 #include "cli/flags/flags.h"
 #include "cli/version.h"
@@ -21,6 +22,7 @@ int parse_and_run(int argc, char** argv) {
   CLI::App app("Performance gates for libtorch and CUDA code, run by ctest.", "driftgate");
   app.set_version_flag("--version", version());
   app.require_subcommand(1);
+  app.failure_message(flags::complaint);
   keep_footers_whole(*app.get_formatter());
   flags::Invocation call;
   flags::add_gate_commands(app, call);

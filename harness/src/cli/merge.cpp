@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/databases.h"
 #include "cli/history_commands.h"
 #include "cli/history_source.h"
 #include "cli/project.h"
@@ -12,8 +13,9 @@
 namespace driftgate::cli {
 
 int merge(const CommonOptions& common, const MergeOptions& options) {
-  const auto [manifest, settings] = open_project_or_folder(common);
-  const std::vector<std::filesystem::path> files(options.files.begin(), options.files.end());
+  const Project project = open_project_or_folder(common);
+  const auto& [manifest, settings] = project;
+  const auto files = databases_named(options.files, project);
   // First, so that a mistyped name leaves no new, empty history behind.
   for (const auto& file : files) {
     db::open_source(file);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "baseline/folder.h"
+#include "baseline/project_file.h"
 #include "cli/misspelling.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -22,9 +23,14 @@ std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-std::string setting(const std::string& flag, const char* name) {
-  return flag.empty() ? variable(name) : flag;
-}
+/// What a flag says, or else its variable.
+struct Setting {
+  std::string value;
+  const char* origin;  ///< The name of whichever it was.
+
+  Setting(const std::string& given, const char* flag, const char* name)
+      : value(given.empty() ? variable(name) : given), origin(given.empty() ? name : flag) {}
+};
 
 /// CTest starts each test in a folder of its own choice, so a relative path in a variable is taken
 /// from the top source folder.
@@ -43,41 +49,50 @@ MetricSelection selection_in(const char* name, const std::string& list) {
   }
 }
 
-void read_requirements(const std::string& list, runner::Settings& settings) {
-  for (const std::string& word : split(list, ',')) {
+void read_requirements(const Setting& list, runner::Settings& settings) {
+  for (const std::string& word : split(list.value, ',')) {
     if (word != "cpu" && word != "cuda") {
-      selection_in("DRIFTGATE_REQUIRE", word);
+      selection_in(list.origin, word);
       if (word.ends_with('*') || !settings.metrics.selects(word)) {
         throw Error(
-            fmt::format("DRIFTGATE_REQUIRE has {}, which is not one of the metrics that "
-                        "DRIFTGATE_METRICS selects",
-                        word));
+            fmt::format("{} has {}, which is not one of the selected metrics", list.origin, word));
       }
     }
     settings.required.insert(word);
   }
 }
 
-std::string checked_profile(const std::string& profile) {
+std::string checked_profile(const Setting& setting) {
+  const std::string& profile = setting.value;
   const auto plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
   };
   if (profile.size() > 64 || !std::ranges::all_of(profile, plain)) {
     throw Error(
-        fmt::format("DRIFTGATE_PROFILE is '{}'; it names a folder, so use up to 64 letters, "
+        fmt::format("{} is '{}'; it names a folder, so use up to 64 letters, "
                     "digits, dots, dashes and underscores",
-                    profile));
+                    setting.origin, profile));
   }
   return profile;
 }
 
-double checked_timeout(const std::string& text) {
+double checked_timeout(const Setting& setting) {
+  const std::string& text = setting.value;
   double seconds = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, seconds).ptr != end || !(seconds > 0)) {
-    throw Error(fmt::format("DRIFTGATE_TIMEOUT is '{}', not a positive number of seconds", text));
+    throw Error(fmt::format("{} is '{}', not a positive number of seconds", setting.origin, text));
   }
   return seconds;
+}
+
+/// The current folder and those above it, as far as they are in one repository.
+std::vector<fs::path> folders_upwards() {
+  std::vector<fs::path> folders{fs::current_path()};
+  while (folders.back().parent_path().has_relative_path() && !fs::exists(folders.back() / ".git")) {
+    folders.push_back(folders.back().parent_path());
+  }
+  return folders;
 }
 
 bool holds_baselines(const fs::path& source) {
@@ -107,17 +122,23 @@ Project with_gate_settings(Project project, const CommonOptions& options) {
   auto& [manifest, settings] = project;
   settings.baselines =
       path_setting(options.baselines, "DRIFTGATE_BASELINES", manifest.source, kUsualBaselines);
+  if (const fs::path stray = baseline::project_file_in(manifest.source),
+      meant = baseline::project_file_in(settings.baselines);
+      fs::exists(stray) && !fs::exists(meant)) {
+    throw Error(fmt::format("{} would be ignored; move it to {}", stray.string(), meant.string()));
+  }
   settings.database = path_setting(options.db, "DRIFTGATE_DB", manifest.source, kUsualDatabase);
-  const std::string against = setting(options.against, "DRIFTGATE_AGAINST");
+  const std::string against = Setting(options.against, "--against", "DRIFTGATE_AGAINST").value;
   settings.pairs = against != "none";
   if (settings.pairs && !against.empty()) {
     settings.against = path_setting(options.against, "DRIFTGATE_AGAINST", manifest.source, "");
   }
-  settings.metrics =
-      selection_in("DRIFTGATE_METRICS", setting(options.metrics, "DRIFTGATE_METRICS"));
-  read_requirements(setting(options.require, "DRIFTGATE_REQUIRE"), settings);
-  settings.profile = checked_profile(setting(options.profile, "DRIFTGATE_PROFILE"));
-  if (const std::string timeout = setting(options.timeout, "DRIFTGATE_TIMEOUT"); !timeout.empty()) {
+  const Setting metrics(options.metrics, "--metrics", "DRIFTGATE_METRICS");
+  settings.metrics = selection_in(metrics.origin, metrics.value);
+  read_requirements({options.require, "--require", "DRIFTGATE_REQUIRE"}, settings);
+  settings.profile = checked_profile({options.profile, "--profile", "DRIFTGATE_PROFILE"});
+  if (const Setting timeout(options.timeout, "--timeout", "DRIFTGATE_TIMEOUT");
+      !timeout.value.empty()) {
     settings.timeout_seconds = checked_timeout(timeout);
   }
   const std::string ci = variable("CI");
@@ -135,17 +156,24 @@ std::optional<fs::path> find_build(const CommonOptions& options) {
   if (!options.build.empty()) {
     return options.build;
   }
-  for (const char* folder : {".", "build"}) {
-    if (runner::is_build_folder(folder)) {
-      return folder;
+  for (const fs::path& above : folders_upwards()) {
+    for (const fs::path& folder : {above, above / "build"}) {
+      if (runner::is_build_folder(folder)) {
+        return folder;
+      }
     }
   }
   return std::nullopt;
 }
 
 Project open_project_for_listing(const CommonOptions& options) {
-  return with_tools(runner::read_manifest(find_build(options).value_or("build"), options.config),
-                    options);
+  const auto build = find_build(options);
+  if (!build) {
+    throw Error(
+        "there is no CMake build folder with driftgate cases here or in build/; configure one, or "
+        "name it with --build");
+  }
+  return with_tools(runner::read_manifest(*build, options.config), options);
 }
 
 Project open_project(const CommonOptions& options) {
@@ -158,13 +186,9 @@ Project open_project_or_folder(const CommonOptions& options) {
   }
   runner::Manifest manifest;
   manifest.source = fs::current_path();
-  for (fs::path folder = manifest.source; folder.has_relative_path();
-       folder = folder.parent_path()) {
+  for (const fs::path& folder : folders_upwards()) {
     if (fs::exists(folder / kUsualDatabase) || holds_baselines(folder)) {
       manifest.source = folder;
-      break;
-    }
-    if (fs::exists(folder / ".git")) {
       break;
     }
   }

@@ -21,7 +21,8 @@ struct Project {
   runner::Settings settings;
 };
 
-/// The build that --build names, or else the current folder or `build/`, if either is one.
+/// The build that --build names, or else the nearest folder or `build/` that is one, from here
+/// upwards.
 std::optional<std::filesystem::path> find_build(const CommonOptions& options);
 
 /// Throws if there is no build folder or a setting makes no sense.

@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "report/format.h"
 #include "report/records.h"
+#include "report/summary.h"
 #include "runner/built_from.h"
 #include "runner/expectations.h"
 #include "runner/git.h"
@@ -24,8 +25,8 @@ std::vector<runner::Listed> all_tests(const Project& project, runner::MachineLoc
   return select(runner::list_cases(project.manifest, project.settings, lock), {});
 }
 
-std::vector<baseline::Orphan> orphans_of(const Project& project, runner::MachineLock& lock) {
-  const auto tests = all_tests(project, lock);
+std::vector<baseline::Orphan> orphans_of(const Project& project,
+                                         const std::vector<runner::Listed>& tests) {
   const runner::Expectations expectations(project.settings);
   baseline::Suite suite{names_of(tests), {}};
   for (const runner::Listed& listed : tests) {
@@ -33,8 +34,7 @@ std::vector<baseline::Orphan> orphans_of(const Project& project, runner::Machine
     std::set<std::string> devices;
     for (const CaseSpec& spec : listed.cases) {
       if (spec.problem.empty() && devices.insert(spec.device).second) {
-        suite.machines.insert(
-            expectations.count_class(launcher.describe(spec.name, protocol::PassKind::Time)));
+        suite.machines.insert(expectations.count_class(launcher.describe_measurable(spec.name)));
       }
     }
   }
@@ -67,7 +67,8 @@ int prune(const CommonOptions& common, const PruneOptions& options) {
   const baseline::Folder folder(project.settings.baselines);
   runner::MachineLock lock(project.settings.lock_folder);
   lock.hold(runner::MachineLock::Mode::Shared);
-  const auto orphans = named ? baselines_named(options.names, folder) : orphans_of(project, lock);
+  const auto tests = named ? std::vector<runner::Listed>() : all_tests(project, lock);
+  const auto orphans = named ? baselines_named(options.names, folder) : orphans_of(project, tests);
 
   report::Records records{{"case_name", "machine", "file"}};
   for (const baseline::Orphan& orphan : orphans) {
@@ -96,7 +97,12 @@ int prune(const CommonOptions& common, const PruneOptions& options) {
                removes ? "Removed" : "`driftgate baseline prune` would remove",
                report::counted(orphans.size(), "orphaned baseline"));
   }
-  return options.check && !orphans.empty() ? kFailedStatus : 0;
+  const auto unused =
+      named ? std::vector<std::string>()
+            : baseline::unused_entries(folder, baseline::read_project_file(folder.root()),
+                                       names_of(tests));
+  fmt::print(stderr, "{}", report::unused_entries_text(unused));
+  return options.check && orphans.size() + unused.size() != 0 ? kFailedStatus : 0;
 }
 
 }  // namespace driftgate::cli

@@ -16,7 +16,8 @@ namespace driftgate::cli {
 int write_report(const CommonOptions& common, const ReportOptions& options) {
   const auto [manifest, settings] = open_project_or_folder(common);
   const db::Store store = db::Store::open_existing(settings.database);
-  const bool page = !options.markdown && !common.json;
+  const bool in_markdown = options.markdown || (!common.json && options.output.ends_with(".md"));
+  const bool page = !in_markdown && !common.json;
   const std::string usual = page ? "driftgate-report.html" : "-";
   const std::string name = options.output.empty() ? usual : options.output;
   Output output(name, settings.database);
@@ -25,9 +26,11 @@ int write_report(const CommonOptions& common, const ReportOptions& options) {
   if (overview.cases.empty()) {
     throw Error(settings.database.string() + " has no result that fits");
   }
-  if (options.markdown) {
+  if (in_markdown) {
     const std::string markdown = report::overview_markdown(overview);
-    report::append_step_summary(markdown);
+    if (options.markdown) {
+      report::append_step_summary(markdown);
+    }
     output.write(markdown);
   } else {
     output.write(page ? report::overview_page(overview) : report::overview_json(overview));

@@ -11,6 +11,7 @@
 #include "report/records.h"
 #include "report/side_by_side.h"
 #include "runner/ctest_run.h"
+#include "runner/git.h"
 
 namespace driftgate::cli {
 namespace {
@@ -57,6 +58,21 @@ void print_names(std::span<const runner::Listed> tests, bool json) {
   fmt::print("{}", json ? records.json() : names);
 }
 
+/// Does for `run` what the cleanup fixture does for ctest. Returns a status to combine.
+int close_run(const Project& project, std::vector<TestNote> notes,
+              const std::set<std::string>* all_tests, bool json) {
+  if (notes.size() == 1 && all_tests == nullptr) {
+    return report::kSkipStatus;
+  }
+  const report::Summary summary = sum_up(
+      project, std::move(notes), runner::current_revision(project.manifest.source), all_tests);
+  const bool fails = !summary.failure().empty();
+  if (fails || (!json && summary.tests.size() > 1)) {
+    fmt::print(json ? stderr : stdout, "\n{}", summary.text());
+  }
+  return fails ? kFailedStatus : report::kSkipStatus;
+}
+
 }  // namespace
 
 int run(const CommonOptions& common, const RunOptions& options) {
@@ -79,6 +95,7 @@ int run(const CommonOptions& common, const RunOptions& options) {
     fmt::print(stderr, "This shard has no tests.\n");
   }
   int status = tests.empty() ? 0 : report::kSkipStatus;
+  std::vector<TestNote> notes;
   std::vector<CaseOutcome> for_json;
   std::vector<report::Measured> timed;
   std::string_view separator;
@@ -88,6 +105,8 @@ int run(const CommonOptions& common, const RunOptions& options) {
                              exit_status(outcome.verdict, outcome.required, project.settings.ci));
     if (options.ctest) {
       leave_note(outcome, project);
+    } else {
+      notes.push_back(note_of(outcome, project));
     }
     if (common.json) {
       for_json.push_back(std::move(outcome));
@@ -107,7 +126,13 @@ int run(const CommonOptions& common, const RunOptions& options) {
   } else if (report::shows_scaling(timed)) {
     fmt::print("\n{}", report::side_by_side(timed));
   }
-  return status;
+  if (notes.empty()) {
+    return status;
+  }
+  const std::set<std::string> names = names_of(tests);
+  const bool whole = options.selection.everything() && options.worker.empty();
+  return combined_status(
+      status, close_run(project, std::move(notes), whole ? &names : nullptr, common.json));
 }
 
 }  // namespace driftgate::cli

@@ -45,10 +45,14 @@ std::vector<runner::Listed> select(std::vector<runner::Listed> listed, const Sel
   std::set<std::string> unknown(names.begin(), names.end());
   bool matched = false;
   std::string failure;
+  std::string hint = "`driftgate run --list` shows them";
   for (runner::Listed& one : listed) {
     failure = one.failure.empty() ? failure : one.failure;
     std::erase_if(one.cases, [&](const CaseSpec& spec) {
       unknown.erase(spec.name);
+      if (!unknown.empty() && spec.name.starts_with(*unknown.begin() + "/")) {
+        hint = fmt::format("name one such as '{}', or choose several with -R", spec.name);
+      }
       const bool selected = selector.selects(spec.name, spec.labels);
       matched = matched || selected;
       // A test that is asked for by name runs, whatever shard the environment has.
@@ -60,8 +64,7 @@ std::vector<runner::Listed> select(std::vector<runner::Listed> listed, const Sel
     throw Error(failure);
   }
   if (!unknown.empty()) {
-    throw Error(
-        fmt::format("there is no test '{}'; `driftgate run --list` shows them", *unknown.begin()));
+    throw Error(fmt::format("there is no test '{}'; {}", *unknown.begin(), hint));
   }
   std::erase_if(listed, [](const runner::Listed& one) { return one.cases.empty(); });
   if (!matched) {

@@ -40,7 +40,9 @@ int act_on(CommonOptions common, const runner::Settings& settings, const standal
   if (how.save) {
     return refresh(common, how.saving);
   }
-  return how.gate ? run(common, {}) : measure(common, how.measure);
+  RunOptions gating;
+  gating.worker = std::filesystem::path(common.build) / standalone::kExecutable;
+  return how.gate ? run(common, gating) : measure(common, how.measure);
 }
 
 }  // namespace

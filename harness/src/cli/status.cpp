@@ -13,7 +13,10 @@
 #include "report/format.h"
 #include "report/outcome.h"
 #include "report/records.h"
+#include "report/summary.h"
+#include "runner/built_from.h"
 #include "runner/expectations.h"
+#include "runner/git.h"
 #include "runner/launcher.h"
 
 namespace driftgate::cli {
@@ -37,12 +40,12 @@ class Audit {
     runner::Launcher launcher(*listed.target, project_->settings);
     std::map<std::string, protocol::Description> by_device;
     for (const CaseSpec& spec : listed.cases) {
+      if (spec.problem.empty() && !by_device.contains(spec.device)) {
+        by_device[spec.device] = launcher.describe_measurable(spec.name);
+      }
       try {
         if (!spec.problem.empty()) {
           throw Error(spec.problem);
-        }
-        if (!by_device.contains(spec.device)) {
-          by_device[spec.device] = launcher.describe(spec.name, protocol::PassKind::Time);
         }
         protocol::Description test = by_device[spec.device];
         test.spec = spec;
@@ -62,15 +65,13 @@ class Audit {
       records_.rows.push_back({readable ? "orphaned" : "error", orphan.case_name, "",
                                orphan.machine, readable ? orphan.file.string() : orphan.problem});
     }
-    for (const auto& entry : project.cases) {
-      if (!project.optional.contains(entry.first) && !names.contains(entry.first) &&
-          std::ranges::none_of(names,
-                               [&](const auto& name) { return matches_case(entry.first, name); })) {
-        records_.rows.push_back({"orphaned", entry.first, "", "", "an entry of driftgate.json"});
-      }
+    unused_ = baseline::unused_entries(expectations_.folder(), project, names);
+    for (const std::string& entry : unused_) {
+      records_.rows.push_back({"unused", entry, "", "", "an entry of driftgate.json"});
     }
   }
 
+  const std::vector<std::string>& unused_entries() const { return unused_; }
   const report::Records& records() const { return records_; }
 
  private:
@@ -104,8 +105,9 @@ class Audit {
       const bool excused = last && !last->value && last->verdict == name_of(Verdict::NotGated);
       return {expected.lenient || excused ? "not-gated" : "missing"};
     }
-    if (expected.baseline_toolchain != test.toolchain) {
-      return {"stale", report::toolchain_change(expected.baseline_toolchain, test.toolchain)};
+    if (const Toolchain toolchain = runner::toolchain_of(test);
+        expected.baseline_toolchain != toolchain) {
+      return {"stale", report::toolchain_change(expected.baseline_toolchain, toolchain)};
     }
     const double value = expected.baseline->value();
     if (last && last->value && last->baseline == value &&
@@ -124,6 +126,7 @@ class Audit {
   runner::Expectations expectations_;
   std::optional<db::Store> history_;
   baseline::Suite suite_;
+  std::vector<std::string> unused_;
   report::Records records_{{"state", "case_name", "metric", "machine", "detail"}};
 };
 
@@ -139,7 +142,9 @@ int status(const CommonOptions& common, const StatusOptions& options) {
   for (const runner::Listed& listed : tests) {
     audit.check_tests(listed);
   }
-  if (options.selection.everything()) {
+  if (runner::is_behind(project.manifest, runner::current_revision(project.manifest.source))) {
+    fmt::print(stderr, "warning: {}\n", report::kBehind);
+  } else if (options.selection.everything()) {
     audit.check_leftovers(tests);
   }
   lock.hold(runner::MachineLock::Mode::Free);
@@ -164,6 +169,7 @@ int status(const CommonOptions& common, const StatusOptions& options) {
     if (counts.contains("missing") || counts.contains("stale")) {
       fmt::print("To record them:\n  {}\n", refresh_command(project));
     }
+    fmt::print("{}", report::unused_entries_text(audit.unused_entries()));
     if (counts.contains("orphaned")) {
       fmt::print("To remove the orphaned baselines:\n  {}\n", prune_command(project, {}));
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "db/store.h"
+#include "report/summary.h"
 #include "runner/built_from.h"
 #include "runner/ctest_run.h"
 #include "runner/git.h"
@@ -15,7 +16,7 @@ class Recorder {
   Recorder(const Project& project, runner::Purpose purpose)
       : project_(&project), purpose_(purpose == runner::Purpose::Gate ? "gate" : "refresh") {}
 
-  void store(const CaseOutcome& outcome, const runner::Target& target,
+  void store(CaseOutcome& outcome, const runner::Target& target,
              std::span<const std::string> libraries) {
     const auto& [manifest, settings] = *project_;
     try {
@@ -24,11 +25,15 @@ class Recorder {
             settings.ctest == 0
                 ? runner::current_revision(manifest.source)
                 : runner::CTestRun(settings.build, settings.ctest).checkout(manifest.source);
+        if (settings.ctest == 0 && runner::is_behind(manifest, checkout_)) {
+          fmt::print(stderr, "warning: {}\n", report::kBehind);
+        }
         store_.emplace(db::Store::open_or_create(settings.database));
       }
       store_->add(outcome, purpose_,
                   runner::credited_revision(manifest, target, checkout_, libraries));
     } catch (const std::exception& error) {
+      outcome.unstored = error.what();
       fmt::print(stderr, "warning: this run of {} is not in the history: {}\n", outcome.case_name,
                  error.what());
     }

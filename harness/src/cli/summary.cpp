@@ -52,47 +52,35 @@ bool filters_by_name(int ctest) {
       });
 }
 
-/// Only a run of every test, in a build of the code that is checked out, can miss one.
-void find_vanished(const Project& project, report::Summary& summary) {
-  if (!std::filesystem::exists(names_file(project.manifest))) {
-    return;
-  }
-  baseline::Suite suite{read_json(names_file(project.manifest)).get<std::set<std::string>>(), {}};
-  summary.tests_in_build = suite.names.size();
-  if (summary.tests.size() < suite.names.size() || filters_by_name(::getppid()) || summary.behind) {
-    return;
-  }
+void find_leftovers(const Project& project, const std::set<std::string>& tests,
+                    report::Summary& summary) {
+  baseline::Suite suite{tests, {}};
   for (const TestNote& test : summary.tests) {
     suite.machines.insert(test.machines.begin(), test.machines.end());
   }
-  const auto& folder = project.settings.baselines;
+  const baseline::Folder folder(project.settings.baselines);
+  const baseline::ProjectFile file = baseline::read_project_file(folder.root());
   std::set<std::string> names;
-  for (const baseline::Orphan& orphan : baseline::find_orphans(
-           baseline::Folder(folder), baseline::read_project_file(folder), suite)) {
+  for (const baseline::Orphan& orphan : baseline::find_orphans(folder, file, suite)) {
     ++summary.vanished[orphan.problem.empty() ? orphan.case_name : orphan.problem];
     if (orphan.problem.empty()) {
       names.insert(orphan.case_name);
     }
   }
   summary.prune_command = prune_command(project, names);
+  summary.unused_entries = baseline::unused_entries(folder, file, tests);
 }
 
 report::Summary summary_of(const Project& project, const runner::CTestRun& run,
                            std::vector<TestNote> notes) {
-  report::Summary summary;
-  summary.tests = std::move(notes);
-  summary.ci = project.settings.ci;
-  summary.behind = runner::is_behind(project.manifest, run.checkout(project.manifest.source));
-  find_vanished(project, summary);
-  const std::string accept = accept_command(project);
-  bool foreign = false;
-  for (const TestNote& test : summary.tests) {
-    if (test.remedy.starts_with(accept)) {
-      foreign = foreign || test.remedy.ends_with(" --replace-toolchain");
-      summary.accept_command = accept + (foreign ? " --replace-toolchain" : "");
-      summary.before_accepting = kBeforeAccepting;
-    }
-  }
+  const std::filesystem::path file = names_file(project.manifest);
+  const auto tests = std::filesystem::exists(file) ? read_json(file).get<std::set<std::string>>()
+                                                   : std::set<std::string>();
+  const bool whole =
+      !tests.empty() && notes.size() >= tests.size() && !filters_by_name(::getppid());
+  report::Summary summary = sum_up(project, std::move(notes), run.checkout(project.manifest.source),
+                                   whole ? &tests : nullptr);
+  summary.tests_in_build = tests.size();
   return summary;
 }
 
@@ -123,6 +111,7 @@ TestNote note_of(const CaseOutcome& outcome, const Project& project) {
   note.failed = status == kFailedStatus || status == kErrorStatus;
   note.detail = detail_of(outcome);
   note.quarantine = outcome.quarantine;
+  note.unstored = outcome.unstored;
   // A gain over another build, with no baseline to lower, leaves nothing to accept.
   bool has_baseline = outcome.verdict != Verdict::Improved;
   for (const MetricOutcome& metric : outcome.metrics) {
@@ -136,10 +125,33 @@ TestNote note_of(const CaseOutcome& outcome, const Project& project) {
   return note;
 }
 
+report::Summary sum_up(const Project& project, std::vector<TestNote> notes,
+                       const Revision& checkout, const std::set<std::string>* all_tests) {
+  report::Summary summary;
+  summary.tests = std::move(notes);
+  summary.ci = project.settings.ci;
+  summary.behind = runner::is_behind(project.manifest, checkout);
+  summary.refresh_command = refresh_command(project);
+  if (all_tests != nullptr && !summary.behind) {
+    find_leftovers(project, *all_tests, summary);
+  }
+  const std::string accept = accept_command(project);
+  bool foreign = false;
+  for (const TestNote& test : summary.tests) {
+    if (test.remedy.starts_with(accept)) {
+      foreign = foreign || test.remedy.ends_with(" --replace-toolchain");
+      summary.accept_command = accept + (foreign ? " --replace-toolchain" : "");
+      summary.before_accepting = kBeforeAccepting;
+    }
+  }
+  return summary;
+}
+
 int finish(const CommonOptions& common) {
   const int ctest = ::getppid();
   runner::stop_broker(ctest);
   const runner::CTestRun run(find_build(common).value_or("."), ctest);
+  run.check_room();
   std::string failure = run.failure();
   if (std::vector<TestNote> notes = run.notes(); notes.empty()) {
     fmt::print("{}", failure);

@@ -51,21 +51,37 @@ std::string read_file(const fs::path& file) {
   return content;
 }
 
-void write_file(const fs::path& file, std::string_view content) {
+Draft::Draft(fs::path file, std::string_view content)
+    : file_(std::move(file)),
+      draft_(file_.parent_path() /
+             fmt::format(".{:08x}{:08x}.tmp", std::random_device{}(), std::random_device{}())) {
   std::error_code error;
-  fs::create_directories(file.parent_path(), error);
+  fs::create_directories(file_.parent_path(), error);
   if (error) {
-    throw system_failure("cannot create " + file.parent_path().string(), error.value());
+    throw system_failure("cannot create " + file_.parent_path().string(), error.value());
   }
-  const fs::path draft = file.parent_path() / fmt::format(".{:08x}.tmp", std::random_device{}());
-  const Descriptor out(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!out || !write_all(out, content) || ::fsync(out.get()) != 0 ||
-      ::rename(draft.c_str(), file.c_str()) != 0) {
+  const Descriptor out(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!out || !write_all(out, content) || ::fsync(out.get()) != 0) {
     const int code = errno;
-    fs::remove(draft, error);
-    throw system_failure("cannot write " + file.string(), code);
+    ::unlink(draft_.c_str());
+    throw system_failure("cannot write " + file_.string(), code);
   }
 }
+
+Draft::~Draft() {
+  if (!draft_.empty()) {
+    ::unlink(draft_.c_str());
+  }
+}
+
+void Draft::commit() {
+  if (::rename(draft_.c_str(), file_.c_str()) != 0) {
+    throw system_failure("cannot write " + file_.string());
+  }
+  draft_.clear();
+}
+
+void write_file(const fs::path& file, std::string_view content) { Draft(file, content).commit(); }
 
 std::string file_stamp(const std::filesystem::path& file) {
   struct stat status{};

@@ -70,10 +70,12 @@ Json read_json(const std::filesystem::path& file) {
     return Json::parse(text, check, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::parse_error& error) {
     const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
+    const std::string_view cause = error.what();  // After the library's number and the place.
     const bool conflict =
         text.starts_with("<<<<<<<") || text.find("\n<<<<<<<") != std::string::npos;
-    throw Error(fmt::format("{}:{}: {}", file.string(), std::ranges::count(before, '\n') + 1,
-                            conflict ? "unresolved merge conflict" : error.what()));
+    throw Error(
+        fmt::format("{}:{}: {}", file.string(), std::ranges::count(before, '\n') + 1,
+                    conflict ? "unresolved merge conflict" : cause.substr(cause.find(": ") + 2)));
   } catch (const Json::exception& error) {
     throw Error(fmt::format("{}: {}", file.string(), error.what()));
   }
@@ -83,7 +85,10 @@ Error in_json_file(const std::filesystem::path& file, const std::exception& erro
   std::string place = file.string();
   if (const auto* bad = dynamic_cast<const BadWord*>(&error)) {
     const std::string text = read_file(file);
-    const std::string word = dump(bad->word());
+    std::string word = dump(bad->word());
+    if (text.find(word) == std::string::npos) {
+      word = bad->word();  // A number.
+    }
     // A word that stands twice may be right in one place.
     if (const std::size_t at = text.find(word); at != std::string::npos) {
       const auto line = std::ranges::count(std::string_view(text).substr(0, at), '\n') + 1;

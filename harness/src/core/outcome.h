@@ -29,7 +29,8 @@ struct MetricOutcome {
   std::optional<Measurement> baseline;
   Toolchain baseline_toolchain;
   std::optional<Limit> threshold;
-  std::optional<double> visible;  ///< Times: the smallest slowdown this check could have confirmed.
+  std::optional<double>
+      visible;  ///< If noisy: the smallest rise that this check could have confirmed.
   /// Paired times: the other build's figure, which stands in for the baseline's.
   std::optional<double> reference;
   std::string note;
@@ -50,6 +51,7 @@ struct CaseOutcome {
   bool acceptable = false;  ///< A refresh would adopt this result.
   std::string quarantine;   ///< Why this test may not fail, if it is in quarantine.
   std::string output;       ///< The end of what the case printed.
+  std::string unstored;     ///< Why it is not in the history.
   double seconds = 0;
 };
 

@@ -17,6 +17,7 @@ struct TestNote {
   std::map<std::string, std::string> not_gated;  ///< By metric: why not.
   std::set<std::string> machines;                ///< The classes of its metrics.
   std::string quarantine;
+  std::string unstored;
   std::string remedy;  ///< The command that makes this result the baseline, if one would.
 };
 

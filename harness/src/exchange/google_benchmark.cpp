@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/error.h"
 #include "exchange/formats.h"
@@ -89,6 +90,7 @@ void add_samples(const Json& row, std::map<std::string, Measurement>& figures, I
   if (!row.contains("real_time")) {
     throw Error(R"(it has no "real_time")");
   }
+  bool noted = false;
   for (const auto& entry : row.items()) {
     const auto metric = metric_for(entry.key());
     // A label is text, so only a key that is known to be a figure may be a number in quotes.
@@ -98,7 +100,9 @@ void add_samples(const Json& row, std::map<std::string, Measurement>& figures, I
     }
     const auto value = number_at(row, entry.key().c_str());
     if (!value) {
-      ++intake.notes["with a figure that is not finite, which is left out"];
+      if (!std::exchange(noted, true)) {
+        ++intake.notes["with a figure that is not finite, which is left out"];
+      }
       continue;
     }
     Measurement& figure = figures[metric->first];

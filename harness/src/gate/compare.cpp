@@ -11,6 +11,8 @@ namespace driftgate::gate {
 namespace {
 
 constexpr std::size_t kExactProcesses = 3;
+/// A count that takes one of three values in each process is the same in three once in nine times.
+constexpr std::size_t kFailingProcesses = 6;
 constexpr std::size_t kNoisyProcesses = kLooks.front();
 
 /// The range of a count's baseline, widened by its own width if it did not repeat.
@@ -46,6 +48,9 @@ Comparison compare_counts(const Measurement& baseline, const Measurement& now,
   Comparison out;
   if (!baseline.exact() || !now.exact()) {
     out.note = "it does not repeat from process to process, so its spread is allowed for";
+    if (now.better == Better::Lower && baseline.value() > 0) {
+      out.visible = ((band.high + threshold) / baseline.value()) - 1;
+    }
   }
   if (least >= -threshold && most <= threshold) {
     out.verdict = Verdict::Pass;
@@ -76,7 +81,7 @@ bool is_complete(const Measurement& measurement) {
 bool is_look(const Measurement& measurement) {
   return measurement.kind == MetricKind::Time
              ? std::ranges::count(kLooks, measurement.samples.size()) != 0
-             : is_complete(measurement);
+             : measurement.samples.size() >= kNoisyProcesses;
 }
 
 Comparison compare(const Measurement& baseline, const Measurement& now, const Limits& limits) {
@@ -89,7 +94,9 @@ Comparison compare(const Measurement& baseline, const Measurement& now, const Li
     }
   }
   if (now.kind == MetricKind::Count) {
-    out.settled = out.verdict != Verdict::Inconclusive || is_complete(now);
+    const bool unconfirmed =
+        out.verdict <= Verdict::Stale && now.samples.size() < kFailingProcesses;
+    out.settled = !unconfirmed && (out.verdict != Verdict::Inconclusive || is_complete(now));
   }
   return out;
 }

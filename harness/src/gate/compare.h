@@ -13,7 +13,7 @@ struct Comparison {
   Verdict verdict = Verdict::Inconclusive;
   bool settled = true;  ///< Otherwise another process is worth starting.
   std::optional<double> visible =
-      {};  ///< Times: the smallest slowdown that this could have confirmed.
+      {};  ///< Noisy figures: the smallest rise that this could have confirmed.
   std::string note = {};
 };
 
@@ -21,7 +21,7 @@ struct Comparison {
 /// on fewer.
 bool is_complete(const Measurement& measurement);
 
-/// Whether a verdict other than a pass may be given on exactly this many processes.
+/// Whether a test that is out of time may end on exactly this many processes.
 bool is_look(const Measurement& measurement);
 
 /// The verdict on a change that is known to lie between `least` and `most`. Positive is worse.

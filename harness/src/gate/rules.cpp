@@ -100,7 +100,7 @@ MetricOutcome against_partner(const Expectation& expected, const Evidence& evide
   if (paired.verdict == Verdict::Stale && !pairing.is_baseline) {
     paired.verdict = Verdict::Improved;
   }
-  paired.note = joined({"paired with " + pairing.with, paired.note});
+  paired.note = joined({"paired with " + pairing.with, paired.note, evidence.backstop});
   MetricOutcome out = outcome_of(expected, evidence, paired);
   out.reference = now.value() / ratio_of(now);
   return out;

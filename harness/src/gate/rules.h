@@ -40,6 +40,7 @@ struct Evidence {
   std::string withdrawn;    ///< Why the body, as it is now, has no such metric.
   std::string method_lost;  ///< Why the baseline's method no longer works.
   std::string unpaired;     ///< Why there are no ratios, although there is another build.
+  std::string backstop;     ///< Why the baseline could not clear a pair that is far from it.
   double load = 0;  ///< The share of the cores that other programs had during the last process.
   std::optional<double> at_least;  ///< What the baseline's method counted before it gave up.
 

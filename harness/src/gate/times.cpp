@@ -208,7 +208,9 @@ double noise_of(const Measurement& baseline) {
 }
 
 Verdict suspicion(const Measurement& baseline, const Measurement& now, const Limits& limits) {
-  const Estimate estimate = against_baseline(baseline, now, limits);
+  Estimate estimate = against_baseline(baseline, now, limits);
+  // The other side of a pair disturbs the memory probes, so only the clock excuses anything here.
+  estimate.slower = std::max(estimate.clock, 0.0);
   const Verdict verdict = estimate.beyond(limits, estimate.margin / 2).value_or(Verdict::Pass);
   return verdict == Verdict::Improved ? Verdict::Pass : verdict;
 }

@@ -72,8 +72,13 @@ class End {
     } else if (const auto run = run_starting(store, name)) {
       out.filter.only_run = *run;
     } else if (resolved) {
-      throw Error(fmt::format("'{}' is the commit {}, of which the history has no run", name,
-                              resolved->substr(0, 10)));
+      const Ancestry::Hashes earlier = ancestry.ancestors(*resolved);
+      const auto last = std::ranges::next(earlier.begin(), 100, earlier.end());
+      const auto nearest = std::find_if(
+          earlier.begin(), last, [&](const auto& hash) { return timeline.find(hash) != nullptr; });
+      throw Error(fmt::format(
+          "'{}' is the commit {}, of which the history has no run{}", name, resolved->substr(0, 10),
+          nearest == last ? "" : "; the last before it with one is " + nearest->substr(0, 10)));
     } else {
       throw Error(fmt::format("the history has no commit, branch or run '{}'", name));
     }

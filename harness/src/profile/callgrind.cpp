@@ -83,7 +83,9 @@ class Parser {
       }
     }
     if (total_ != sum) {
-      throw Error("a Callgrind dump is incomplete: its rows do not add up to its total");
+      throw Error(
+          "a Callgrind dump is incomplete: its rows do not add up to its total. Is the temporary "
+          "folder's disk full?");
     }
     return out;
   }

@@ -47,6 +47,13 @@ std::string changes_text(const RefreshReport& report, bool with_machines) {
       table.add({case_name, metric.metric, quantity(metric.baseline), quantity(metric.now),
                  change(metric), name_of(action), with_machines ? metric.machine : ""});
     }
+    if (action == Action::Replaced && metric.now && metric.baseline &&
+        metric.now->kind == MetricKind::Time &&
+        metric.now->value() < 0.75 * metric.baseline->value()) {
+      notes += fmt::format(
+          "  {}, {}: it fell by over a quarter; if no change explains that, refresh again\n",
+          case_name, metric.metric);
+    }
     if (!metric.note.empty()) {
       notes += fmt::format("  {}, {}: {}\n", case_name, metric.metric, metric.note);
     }

@@ -57,15 +57,15 @@ std::string headline(const Summary& summary) {
     parts.push_back(fmt::format("{} {}", count, verdict.second));
   }
   const std::size_t ran = summary.tests.size();
-  return fmt::format(
-      "driftgate, {}{}: {}{}", ran < summary.tests_in_build ? fmt::format("{} of ", ran) : "",
-      counted(std::max(ran, summary.tests_in_build), "test"), fmt::join(parts, ", "),
-      summary.behind ? "\nThe build is behind the checkout; build it to test your latest changes."
-                     : "");
+  return fmt::format("driftgate, {}{}: {}{}",
+                     ran < summary.tests_in_build ? fmt::format("{} of ", ran) : "",
+                     counted(std::max(ran, summary.tests_in_build), "test"), fmt::join(parts, ", "),
+                     summary.behind ? fmt::format("\n{}", kBehind) : "");
 }
 
 /// A whole suite often has one reason, so tests that share one share a row.
 Listing not_gated(const Summary& summary) {
+  Listing section{"Not gated", {"what", "why", "tests"}, {}, "To record the missing baselines:"};
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> groups;
   for (const TestNote& test : summary.tests) {
     if (test.failed || !test.quarantine.empty()) {
@@ -74,13 +74,13 @@ Listing not_gated(const Summary& summary) {
     if (test.verdict == Verdict::Skipped) {
       groups[{"all", test.detail}].push_back(test.case_name);
     } else if (test.verdict == Verdict::NoBaseline) {
-      groups[{"no baseline", test.detail}].push_back(test.case_name);
+      groups[{test.detail, "no baseline"}].push_back(test.case_name);
+      section.commands = {summary.refresh_command};
     }
     for (const auto& [metric, reason] : test.not_gated) {
       groups[{metric, reason}].push_back(test.case_name);
     }
   }
-  Listing section{"Not gated", {"what", "why", "tests"}};
   for (const auto& [key, names] : groups) {
     const std::size_t named = std::min(kNamedTests, names.size());
     section.rows.push_back(
@@ -97,7 +97,11 @@ std::vector<Listing> sections_of(const Summary& summary) {
   Listing inconclusive{"Inconclusive", {"test", "detail"}};
   Listing quarantined{"Quarantined", {"test", "reason", "this run"}};
   Listing improved{"Improved, and not yet accepted", {"test", "change"}, {}, "To lock them in:"};
+  Listing unstored{"Not in the history", {"test", "why"}};
   for (const TestNote& test : summary.tests) {
+    if (!test.unstored.empty()) {
+      unstored.rows.push_back({test.case_name, test.unstored});
+    }
     if (!test.quarantine.empty()) {
       quarantined.rows.push_back({test.case_name, test.quarantine, test.detail});
     } else if (test.failed) {
@@ -121,7 +125,7 @@ std::vector<Listing> sections_of(const Summary& summary) {
     vanished.rows.push_back({name, fmt::to_string(files)});
   }
   std::vector<Listing> all{failed,      vanished, inconclusive, not_gated(summary),
-                           quarantined, improved};
+                           quarantined, unstored, improved};
   std::erase_if(all, [](const Listing& section) { return section.rows.empty(); });
   if (!summary.accept_command.empty()) {
     all.push_back({.title = "To accept every change of this run",
@@ -133,12 +137,21 @@ std::vector<Listing> sections_of(const Summary& summary) {
 
 }  // namespace
 
+std::string unused_entries_text(const std::vector<std::string>& entries) {
+  return entries.empty() ? ""
+                         : printable(fmt::format("no test fits '{}' in driftgate.json. Correct or "
+                                                 "remove it, or mark it as \"optional\".",
+                                                 fmt::join(entries, "', '"))) +
+                               "\n";
+}
+
 std::string Summary::failure() const {
   std::string out;
   if (!vanished.empty()) {
     out += fmt::format("The run fails: baselines are left of {} that this build lacks.\n",
                        counted(vanished.size(), "test"));
   }
+  out += unused_entries.empty() ? "" : "The run fails: " + unused_entries_text(unused_entries);
   const std::size_t inconclusive = count_of(*this, Verdict::Inconclusive);
   if (const std::size_t measured = tests.size() - count_of(*this, Verdict::Skipped);
       ci && 10 * inconclusive > measured) {

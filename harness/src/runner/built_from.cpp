@@ -5,6 +5,7 @@
 #include "core/file.h"
 #include "core/json.h"
 #include "runner/git.h"
+#include "runner/source_code.h"
 
 namespace driftgate::runner {
 
@@ -72,7 +73,8 @@ Revision credited_revision(const Manifest& manifest, const Target& target, const
     return is_within(library, manifest.build) &&
            fs::last_write_time(library) > fs::last_write_time(target.executable);
   };
-  if (checkout.commit && std::ranges::any_of(libraries, is_newer)) {
+  if (checkout.commit &&
+      (!have_same_inputs(built.code, checkout.code) || std::ranges::any_of(libraries, is_newer))) {
     built.dirty = true;  // Part of one commit and part of another.
     built.code.clear();
   }

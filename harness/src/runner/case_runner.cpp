@@ -167,7 +167,7 @@ CaseOutcome CaseRunner::run(const std::string& case_name, Purpose purpose) {
     const protocol::Description test =
         launcher_.describe(case_name, timed ? protocol::PassKind::Time : protocol::PassKind::Count);
     libraries_ = test.libraries;
-    outcome.toolchain = test.toolchain;
+    outcome.toolchain = toolchain_of(test);
     outcome.measurable = test.spec.unmeasurable.empty();
     expected = expectations_->outline(test);
     if (!skips(test, purpose, expected, outcome)) {

@@ -16,7 +16,7 @@ namespace driftgate {
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): the JSON library finds these by their argument.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestNote, case_name, verdict, failed, detail, not_gated,
-                                   machines, quarantine, remedy)
+                                   machines, quarantine, unstored, remedy)
 
 namespace runner {
 
@@ -61,6 +61,14 @@ void CTestRun::leave(const TestNote& note) const {
   std::ofstream out(note_file(note.case_name));
   if (!(out << dump(note, -1) << std::flush)) {
     throw system_failure("cannot write in " + folder_.string());
+  }
+}
+
+void CTestRun::check_room() const {
+  try {
+    const Draft probe(folder_ / "probe", "room");
+  } catch (const Error& error) {
+    throw Error(fmt::format("this run cannot be summed up: {}", error.what()));
   }
 }
 

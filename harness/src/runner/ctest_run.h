@@ -22,6 +22,9 @@ class CTestRun {
   /// Replaces the note of an earlier attempt. Throws if it cannot be written.
   void leave(const TestNote& note) const;
 
+  /// Throws if no note can be written, as those of the tests may then be missing.
+  void check_room() const;
+
   /// Sorted by name.
   std::vector<TestNote> notes() const;
 

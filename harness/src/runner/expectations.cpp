@@ -33,6 +33,18 @@ std::vector<std::string> named_by(const CaseSpec& spec) {
 
 }  // namespace
 
+Toolchain toolchain_of(const protocol::Description& test) {
+  Toolchain toolchain = test.toolchain;
+  const auto note = [&](const std::string& pool, int size, int usual) {
+    if (size != usual && test.spec.name.find("/" + pool + "=") == std::string::npos) {
+      toolchain[pool] = std::to_string(size);
+    }
+  };
+  note("threads", test.spec.threads, 1);
+  note("interop_threads", test.spec.interop_threads, 0);
+  return toolchain;
+}
+
 Expectations::Expectations(const Settings& settings)
     : settings_(&settings),
       folder_(settings.baselines),

@@ -13,6 +13,9 @@
 
 namespace driftgate::runner {
 
+/// What a test's figures are recorded with: the versions, and any pool size that its name lacks.
+Toolchain toolchain_of(const protocol::Description& test);
+
 /// The baseline folder and its `driftgate.json`, as they bear on tests on this machine.
 class Expectations {
  public:

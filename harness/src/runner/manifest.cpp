@@ -89,7 +89,8 @@ Manifest read_manifest(const fs::path& build, const std::string& config) {
   }
   if (found.size() != 1) {
     std::ranges::sort(configs);
-    throw Error(fmt::format("choose a configuration of {} with --config: {}", build.string(),
+    throw Error(fmt::format("{}choose a configuration of {} with --config: {}",
+                            config.empty() ? "" : "there is no '" + config + "'; ", build.string(),
                             fmt::join(configs, ", ")));
   }
   return found.front();

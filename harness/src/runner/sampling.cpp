@@ -101,9 +101,13 @@ void Sampling::recheck_alone() {
     Sampling alone(*launcher_, spec_, *lock_, false, {});
     alone.expect({expected});
     alone.run();
-    if (recheck->decides || alone.outcomes().at(0).verdict <= Verdict::Stale) {
+    const MetricOutcome stored = alone.outcomes().at(0);
+    if (recheck->decides || stored.verdict <= Verdict::Stale) {
       book_[metric] = alone.book_[metric];
       book_[metric].unpaired = recheck->note;
+    } else if (stored.verdict == Verdict::Inconclusive) {
+      book_[metric].backstop =
+          "both are far from the stored baseline, and that check was inconclusive: " + stored.note;
     }
   }
 }

@@ -25,14 +25,6 @@ constexpr std::size_t kMaxEntries = 20'000;
 /// Path to a name of its content.
 using Contents = std::map<std::string, std::string>;
 
-std::string fingerprint(const Contents& contents) {
-  std::uint64_t hash = 0;
-  for (const auto& [path, content] : contents) {
-    hash = stable_hash(fmt::format("{} {} {}", hash, content, path));
-  }
-  return fmt::format("{:016x}", hash);
-}
-
 std::string content_of_submodule(const fs::path& folder) {
   const Revision revision = current_revision(folder);
   return revision.dirty ? revision.code : revision.commit.value_or("");
@@ -45,6 +37,17 @@ bool is_source(const fs::path& file) {
          std::ranges::count(kExtensions, file.extension().string()) != 0;
 }
 
+/// "<of the sources>-<of the other files>".
+std::string fingerprint(const Contents& contents) {
+  std::uint64_t sources = 0;
+  std::uint64_t others = 0;
+  for (const auto& [path, content] : contents) {
+    std::uint64_t& hash = is_source(path) ? sources : others;
+    hash = stable_hash(fmt::format("{} {} {}", hash, content, path));
+  }
+  return fmt::format("{:016x}-{:016x}", sources, others);
+}
+
 bool is_generated(const fs::path& folder) {
   const std::string name = folder.filename();
   return name.starts_with('.') || name == "CMakeFiles" || name == "driftgate-files" ||
@@ -52,6 +55,10 @@ bool is_generated(const fs::path& folder) {
 }
 
 }  // namespace
+
+bool have_same_inputs(std::string_view first, std::string_view second) {
+  return first.substr(first.find('-') + 1) == second.substr(second.find('-') + 1);
+}
 
 bool is_code(const std::string& path) {
   // Elsewhere, such a file may be what a case reads.

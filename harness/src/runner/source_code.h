@@ -12,6 +12,10 @@ namespace driftgate::runner {
 /// Whether a tracked file bears on what is measured, as all do but baselines and documentation.
 bool is_code(const std::string& path);
 
+/// Whether two fingerprints differ in sources at most. Any other file may be one that a case reads,
+/// such as a model, and then takes effect without a build.
+bool have_same_inputs(std::string_view first, std::string_view second);
+
 /// Of the files that git tracks below `top`. `edited` are those that differ from the index.
 std::string code_of_checkout(const std::filesystem::path& top,
                              const std::vector<std::string>& edited);

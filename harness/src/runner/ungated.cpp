@@ -82,7 +82,7 @@ CaseOutcome measure_ungated(Launcher& launcher, MachineLock& lock, const CaseSpe
     }
     lock.hold(MachineLock::Mode::Shared);
     const protocol::Description test = launcher.describe_measurable(spec.name);
-    outcome.toolchain = test.toolchain;
+    outcome.toolchain = toolchain_of(test);
     if (test.device_absent.empty()) {
       const Descriptor gpu = lock.take_gpu(test.gpu_id);
       take_figures(launcher, lock, test, plan, outcome);

@@ -29,7 +29,7 @@ Command under_callgrind(const CallgrindJob& job, const fs::path& folder) {
   command.arguments.insert(command.arguments.begin(),
                            {job.valgrind, "--tool=callgrind", "--quiet", "--command-line-only=yes",
                             "--vgdb=no", "--instr-atstart=no", "--skip-plt=no", "--separate-recs=1",
-                            "--dump-line=no", "--read-inline-info=no", out_file + "/%p"});
+                            "--read-inline-info=no", out_file + "/%p"});
   std::erase_if(command.environment,
                 [](const auto& variable) { return variable.first.starts_with("CTEST_"); });
   return command;

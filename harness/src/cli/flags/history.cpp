@@ -53,7 +53,7 @@ void add_compare(CLI::App& app, Invocation& call) {
 void add_merge(CLI::App& app, Invocation& call) {
   const auto [command, options] =
       add_command(app, "merge", "Add other histories, such as shards', to this one", call, merge);
-  command.add_option("files", options.files, "The databases to read")->required();
+  command.add_option("files", options.files, "Histories, or folders of them")->required();
   command.footer("Example: driftgate merge shard-1.db shard-2.db --db all.db");
 }
 

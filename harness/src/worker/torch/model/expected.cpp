@@ -84,9 +84,10 @@ void Expected::check(std::size_t sample, const c10::IValue& output) const {
     return;
   }
   const auto fail = [&](const std::string& what) {
-    return Error("the answer is wrong: for sample " + std::to_string(sample) + ", output" + what +
-                 ".\nIf the model is meant to have changed, replace " + model_->expected +
-                 " with --save-outputs");
+    return Error(
+        "the answer is wrong: for sample " + std::to_string(sample) + ", output" + what +
+        ".\nIf the model is meant to have changed, replace " + model_->expected +
+        " with what `driftgate model --save-outputs` writes for the same model and inputs");
   };
   const std::vector<Leaf> got = leaves_of(output);
   const std::vector<Leaf> wanted = leaves_of(outputs_[sample]);
