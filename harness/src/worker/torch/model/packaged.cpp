@@ -1,9 +1,10 @@
 #include "worker/torch/model/packaged.h"
 
+#include <ftw.h>
 #include <link.h>
 
+#include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <set>
 
 #include "core/error.h"
@@ -38,6 +39,13 @@ std::set<std::string> unpacked_folders() {
       },
       &folders);
   return folders;
+}
+
+/// Not std::filesystem::remove_all: PyTorch's wheel exports one of its own, which crashes.
+void remove_folder(const std::string& folder) {
+  const auto remove = [](const char* path, const struct stat* /*status*/, int /*type*/,
+                         FTW* /*place*/) { return std::remove(path); };
+  ::nftw(folder.c_str(), remove, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 }  // namespace
@@ -88,8 +96,8 @@ void PackagedModel::load(bool checking) {
   // The loader removes them only in its destructor, which a killed worker never reaches. A GPU
   // model reads its kernels from there as it needs them.
   for (const std::string& folder : unpacked_folders()) {
-    if (std::error_code ignored; !on_gpu_ && !earlier.contains(folder)) {
-      std::filesystem::remove_all(folder, ignored);
+    if (!on_gpu_ && !earlier.contains(folder)) {
+      remove_folder(folder);
     }
   }
 }
