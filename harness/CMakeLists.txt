@@ -102,9 +102,9 @@ set_target_properties(driftgate_headers PROPERTIES EXPORT_NAME headers)
 set(sources
   case_run.cpp cpu_caches.cpp description.cpp execute.cpp inspection.cpp load.cpp options.cpp pmu.cpp
   probes.cpp progress.cpp ranges.cpp registry.cpp sampler.cpp serve.cpp time_pass.cpp
-  count/callgrind_counter.cpp count/code_map.cpp count/count_pass.cpp count/rehearsal.cpp count/stepped_counter.cpp
-  count/stepper.cpp count/tally.cpp count/thread_watch.cpp gpu/hardware_counters.cpp gpu/replay.cpp
-  gpu/tracing.cpp)
+  count/callgrind_counter.cpp count/code_map.cpp count/count_pass.cpp count/isolation.cpp
+  count/rehearsal.cpp count/stepped_counter.cpp count/stepper.cpp count/tally.cpp
+  count/thread_watch.cpp gpu/hardware_counters.cpp gpu/replay.cpp gpu/tracing.cpp)
 list(TRANSFORM sources PREPEND src/worker/)
 add_library(driftgate_worker STATIC $<TARGET_OBJECTS:driftgate_shared> ${sources})
 add_library(driftgate::worker ALIAS driftgate_worker)

@@ -123,6 +123,13 @@ TEST_CASE("an instruction that Valgrind lacks is an error with the remedy") {
   CHECK_THAT(ran.output, has("AVX-512") && has("-march=x86-64-v3"));
 }
 
+TEST_CASE("counting disturbs no file, shared memory or child process of a body") {
+  const Samples project;
+  for (const char* name : {"work/file", "work/shared_memory", "work/child"}) {
+    CHECK(project.measure(name)["instructions"]["method"] == "step");
+  }
+}
+
 TEST_CASE("a body that blocks signals goes to Callgrind") {
   CHECK(Samples().measure("work/masked")["instructions"]["method"] == "callgrind");
 }

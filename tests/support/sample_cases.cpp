@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +13,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -137,6 +140,36 @@ Options neighbours() {
 
 DRIFTGATE_CASE("work/neighbour", neighbours()) {
   bench.run([] {});
+}
+
+DRIFTGATE_CASE("work/file") {
+  std::FILE* file = std::tmpfile();
+  bench.run([fd = ::fileno(file), written = off_t{0}]() mutable {
+    written += ::write(fd, "x", 1);
+    expect(::lseek(fd, 0, SEEK_CUR) == written, "another process has written too");
+  });
+  expect(std::fclose(file) == 0, "the file is lost");
+}
+
+DRIFTGATE_CASE("work/shared_memory") {
+  auto* shared = static_cast<int*>(
+      ::mmap(nullptr, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  bench.run([shared, own = 0]() mutable {
+    expect(++*shared == ++own, "another process has counted too");
+  });
+}
+
+DRIFTGATE_CASE("work/child") {
+  bench.run([] {
+    const pid_t child = ::fork();
+    if (child == 0) {
+      spin(1000);
+      ::_exit((__builtin_ia32_readeflags_u64() & 0x100U) == 0 ? 0 : 1);
+    }
+    int status = 1;
+    ::waitpid(child, &status, 0);
+    expect(status == 0, "the child is stepped");
+  });
 }
 
 DRIFTGATE_CASE("work/reset") {

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "stats/estimators.h"
+#include "worker/count/isolation.h"
 #include "worker/count/loaded_shim.h"
 #include "worker/sampler.h"
 
@@ -31,6 +32,7 @@ struct Observed {
 [[noreturn]] void run_ahead(const Subject& subject, int lead_in, std::span<Observed> calls) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::alarm(kPatienceSeconds);
+  isolate_copy(calls.data());
   const shim::Interface& shim = loaded_shim();
   shim.use_case_heap(true);
   try {

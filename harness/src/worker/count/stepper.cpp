@@ -1,5 +1,6 @@
 #include "worker/count/stepper.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <ucontext.h>
@@ -122,6 +123,10 @@ Stepper::Stepper(Options options) : options_(std::move(options)) {
     throw system_failure("cannot map the stepper's trace");
   }
   state = {.trace = static_cast<Step*>(trace), .capacity = options_.capacity, .options = &options_};
+
+  // A child inherits the trap flag, and its steps would be lost with it.
+  [[maybe_unused]] static const int once =
+      ::pthread_atfork(nullptr, nullptr, [] { state.stepping = false; });
 
   // Dying of SIGTRAP is an expected way to learn that a body cannot be stepped.
   const rlimit no_core{0, 0};
