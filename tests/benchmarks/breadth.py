@@ -24,6 +24,12 @@ def main():
         show("compiling an empty file", *compile_one)
         show("the same with `driftgate.h`", *compile_one, *include)
 
+        for targets in (1, 200):
+            configure = ["cmake", "-S", project.source, "-B", project.work / f"targets{targets}"]
+            configure += [f"-Ddriftgate_ROOT={project.work / 'installed'}", f"-DTARGETS={targets}"]
+            run(*configure)
+            show(f"configuring {targets} of `driftgate_add_cases`", *configure)
+
         for tests in (50, 5000):
             project.compile(f"TESTS={tests}")
             command = [project.driftgate]
@@ -38,6 +44,10 @@ def main():
             one = ["--worker", project.build / "many_perf", "--case", "many/n=7"]
             show(f"{tests}: one test, with its worker", *command, "run", "--ctest", *one, **here)
             run(*command, "finish", **here)
+            show(f"{tests}: ctest", "ctest", "--test-dir", project.build, repeats=1, **here)
+            show(f"{tests}: a build with nothing to do", "cmake", "--build", project.build)
+            show(f"{tests}: rename", *command, "baseline", "rename", "many", "b", repeats=1, **here)
+            run(*command, "baseline", "rename", "b", "many", **here)
             for words in (
                 ["run", "--list"],
                 ["baseline", "status"],
@@ -46,13 +56,18 @@ def main():
                 ["changes"],
                 ["compare", "previous", "latest"],
                 ["report", "-o", project.work / "page.html"],
-                ["export"],
+                ["export", "-o", project.work / "all.jsonl"],
+                ["import", project.work / "all.jsonl", "--db", project.work / f"i{tests}.db"],
+                ["merge", ".driftgate", "--db", project.work / f"m{tests}.db"],
+                ["baseline", "accept"],
+                ["measure", "--case", "many/n=7"],
+                ["doctor"],
             ):
                 show(
                     f"{tests}: `{' '.join(map(str, words[:2]))}`",
                     *command,
                     *words,
-                    repeats=3,
+                    repeats=1 if words[0] in ("import", "merge") else 3,
                     **here,
                 )
 
