@@ -189,8 +189,8 @@ endfunction()
 # Tells the driftgate program what the build holds. Runs once, when all targets are known.
 function(_driftgate_write_manifest)
   if(NOT CMAKE_TESTING_ENABLED AND (BUILD_TESTING OR NOT DEFINED BUILD_TESTING))
-    message(WARNING "ctest will not find driftgate's cases: call enable_testing() in "
-      "${CMAKE_SOURCE_DIR}/CMakeLists.txt")
+    message(WARNING "At the top of the build, ctest will not find driftgate's cases: call "
+      "enable_testing() in ${CMAKE_SOURCE_DIR}/CMakeLists.txt")
   endif()
   find_program(DRIFTGATE_VALGRIND valgrind DOC "Counts the instructions of large bodies")
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)

@@ -164,6 +164,7 @@ TEST_CASE("a failure leads with a changed number of threads") {
   project.script({{"a", Scripted().where("threads", "2").with("allocations", {40})}});
   const Ran ran = project.gate("a", "DRIFTGATE_METRICS=allocations");
   CHECK_THAT(ran.output, has("threads none -> 2"));
+  CHECK_THAT(project.must("driftgate baseline status --case a"), has(" --replace-toolchain"));
   project.must(ran.last_line());
   CHECK(read_json(project.count_file("a"))["toolchain"]["threads"] == "2");
 }

@@ -96,10 +96,10 @@ TEST_CASE("the code follows submodules and odd names, and not baselines or docum
   const auto now = [&] { return runner::current_revision(project.path("baselines")); };
   std::set<std::string> codes{now().code};
   project.must("rm -r baselines/* && echo {} >baselines/driftgate.json && git add baselines");
+  CHECK_FALSE(now().dirty);
   project.must(
       "mkdir docs data && touch NEWS.md docs/a.rst data/README.md && git add *.md docs data");
   CHECK(codes.contains(now().code));
-  CHECK_FALSE(now().dirty);
   for (const char* change :
        {"touch data/corpus.md && git add data", "echo 2 >part/file", "echo 3 >part/file",
         "git -C part commit -qam two", "echo 2 >'-a \"b\" é'"}) {

@@ -115,6 +115,7 @@ TEST_CASE("a slip on the command line is named, with what may have been meant") 
   for (const auto& [line, message] :
        {std::pair{"refresh", "no command 'refresh'\nDid you mean baseline refresh?"},
         {"baseline refesh", "Did you mean refresh?"},
+        {"run --bulid x", "Did you mean --build?"},
         {"run --metric time", "Did you mean --metrics?"},
         {"run --metrics instrutions", "--metrics: unknown metric"},
         {"run -C Relase", "there is no 'Relase'"},
@@ -126,6 +127,7 @@ TEST_CASE("a slip on the command line is named, with what may have been meant") 
     CHECK_THAT(ran.output, has(message));
   }
   CHECK(project.must("mkdir src && cd src && driftgate run --list") == "sum/n=1\n");
+  CHECK_THAT(project.run("cp -r baselines src && cd src && driftgate run").output, has("--build"));
   CHECK_THAT(project.must("driftgate report -o page.md && cat page.md"), !has("<html"));
   CHECK_THAT(project.must("driftgate merge .driftgate --db copy.db"), has("Added 1 result"));
   CHECK_THAT(project.run("echo {} >driftgate.json && driftgate run").output, has("move it to"));

@@ -83,6 +83,11 @@ TEST_CASE("a plain ctest run ends with one summary, beside the project's own CTe
   CHECK_THAT(red.output, has("driftgate_finish (Failed)") && has("Vanished:"));
   CHECK(red.output.find("Vanished:") == red.output.rfind("Vanished:"));
 
+  project.must("echo // >>project/names.cpp");
+  CHECK_THAT(project.must("ctest --test-dir build -j4"), has("behind") && !has("Vanished"));
+  CHECK_THAT(project.run("CI=true ctest --test-dir build -j4").output, has("Vanished"));
+  CHECK(project.run("driftgate baseline status --check").exit == 1);
+
   std::multiset<std::string> sharded;
   for (const char* shard : {"1/3", "2/3", "3/3"}) {
     const std::string variable = std::string("DRIFTGATE_SHARD=") + shard;

@@ -75,8 +75,9 @@ std::vector<std::string> unused_entries(const Folder& folder, const ProjectFile&
     const auto fits = [&, &entry = pattern](const std::string& name) {
       return matches_case(entry, name);
     };
-    if (!project.is_optional(pattern) && !tests.contains(pattern) &&
-        std::ranges::none_of(tests, fits)) {
+    // A misspelt quarantine shows itself, and a test that crashes never gets a baseline.
+    if (!project.is_optional(pattern) && !project.quarantines.contains(pattern) &&
+        !tests.contains(pattern) && std::ranges::none_of(tests, fits)) {
       unused.push_back(pattern);
     }
   }

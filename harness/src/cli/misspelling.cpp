@@ -36,8 +36,9 @@ std::size_t edit_distance(std::string_view typed, std::string_view meant) {
 }  // namespace
 
 bool is_slip_for(std::string_view typed, std::string_view meant) {
-  // Two edits would turn a short word into any other.
-  return edit_distance(typed, meant) <= (meant.size() > 6 ? 2 : 1);
+  // Two edits would turn a short word into any other, unless they swap two letters.
+  return edit_distance(typed, meant) <=
+         (meant.size() > 6 || std::ranges::is_permutation(typed, meant) ? 2 : 1);
 }
 
 void refuse_misspelt_variables() {

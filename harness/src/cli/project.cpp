@@ -86,20 +86,22 @@ double checked_timeout(const Setting& setting) {
   return seconds;
 }
 
-/// The current folder and those above it, as far as they are in one repository.
+bool is_project_folder(const fs::path& folder) {
+  std::error_code none;
+  return fs::exists(folder / kUsualDatabase) ||
+         std::ranges::any_of(
+             fs::directory_iterator(folder / kUsualBaselines, none),
+             [](const auto& entry) { return baseline::is_class_name(entry.path().filename()); });
+}
+
+/// The current folder and those above it, up to the top of the project or of the repository.
 std::vector<fs::path> folders_upwards() {
   std::vector<fs::path> folders{fs::current_path()};
-  while (folders.back().parent_path().has_relative_path() && !fs::exists(folders.back() / ".git")) {
+  while (folders.back().parent_path().has_relative_path() && !is_project_folder(folders.back()) &&
+         !fs::exists(folders.back() / ".git")) {
     folders.push_back(folders.back().parent_path());
   }
   return folders;
-}
-
-bool holds_baselines(const fs::path& source) {
-  std::error_code none;
-  return std::ranges::any_of(
-      fs::directory_iterator(source / kUsualBaselines, none),
-      [](const auto& entry) { return baseline::is_class_name(entry.path().filename()); });
 }
 
 Project with_tools(runner::Manifest manifest, const CommonOptions& options) {
@@ -185,13 +187,8 @@ Project open_project_or_folder(const CommonOptions& options) {
     return open_project(options);
   }
   runner::Manifest manifest;
-  manifest.source = fs::current_path();
-  for (const fs::path& folder : folders_upwards()) {
-    if (fs::exists(folder / kUsualDatabase) || holds_baselines(folder)) {
-      manifest.source = folder;
-      break;
-    }
-  }
+  const fs::path top = folders_upwards().back();
+  manifest.source = is_project_folder(top) ? top : fs::current_path();
   return with_gate_settings(with_tools(std::move(manifest), options), options);
 }
 

@@ -72,6 +72,7 @@ class Audit {
   }
 
   const std::vector<std::string>& unused_entries() const { return unused_; }
+  bool saw_other_toolchain() const { return saw_other_toolchain_; }
   const report::Records& records() const { return records_; }
 
  private:
@@ -96,7 +97,7 @@ class Audit {
     }
   }
 
-  Finding examine(const protocol::Description& test, const gate::Expectation& expected) const {
+  Finding examine(const protocol::Description& test, const gate::Expectation& expected) {
     const auto last = history_ ? history::latest(*history_, test.spec.name, expected.metric->name,
                                                  expected.machine)
                                : std::nullopt;
@@ -107,6 +108,7 @@ class Audit {
     }
     if (const Toolchain toolchain = runner::toolchain_of(test);
         expected.baseline_toolchain != toolchain) {
+      saw_other_toolchain_ = true;
       return {"stale", report::toolchain_change(expected.baseline_toolchain, toolchain)};
     }
     const double value = expected.baseline->value();
@@ -127,6 +129,7 @@ class Audit {
   std::optional<db::Store> history_;
   baseline::Suite suite_;
   std::vector<std::string> unused_;
+  bool saw_other_toolchain_ = false;
   report::Records records_{{"state", "case_name", "metric", "machine", "detail"}};
 };
 
@@ -142,7 +145,9 @@ int status(const CommonOptions& common, const StatusOptions& options) {
   for (const runner::Listed& listed : tests) {
     audit.check_tests(listed);
   }
-  if (runner::is_behind(project.manifest, runner::current_revision(project.manifest.source))) {
+  const bool behind =
+      runner::is_behind(project.manifest, runner::current_revision(project.manifest.source));
+  if (behind) {
     fmt::print(stderr, "warning: {}\n", report::kBehind);
   } else if (options.selection.everything()) {
     audit.check_leftovers(tests);
@@ -167,7 +172,8 @@ int status(const CommonOptions& common, const StatusOptions& options) {
     }
     fmt::print("{}Baselines: {}.\n", problems.text(), fmt::join(totals, ", "));
     if (counts.contains("missing") || counts.contains("stale")) {
-      fmt::print("To record them:\n  {}\n", refresh_command(project));
+      fmt::print("To record them:\n  {}{}\n", refresh_command(project),
+                 audit.saw_other_toolchain() ? " --replace-toolchain" : "");
     }
     fmt::print("{}", report::unused_entries_text(audit.unused_entries()));
     if (counts.contains("orphaned")) {
@@ -177,7 +183,7 @@ int status(const CommonOptions& common, const StatusOptions& options) {
   if (counts.contains("error")) {
     return kErrorStatus;
   }
-  return options.check && problems.rows.size() > counts["quarantined"] + counts["loose"]
+  return options.check && (behind || problems.rows.size() > counts["quarantined"] + counts["loose"])
              ? kFailedStatus
              : 0;
 }

@@ -132,7 +132,8 @@ report::Summary sum_up(const Project& project, std::vector<TestNote> notes,
   summary.ci = project.settings.ci;
   summary.behind = runner::is_behind(project.manifest, checkout);
   summary.refresh_command = refresh_command(project);
-  if (all_tests != nullptr && !summary.behind) {
+  // A CI job has just built. Elsewhere, baselines of new tests may have been pulled since.
+  if (all_tests != nullptr && (summary.ci || !summary.behind)) {
     find_leftovers(project, *all_tests, summary);
   }
   const std::string accept = accept_command(project);

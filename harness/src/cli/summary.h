@@ -12,8 +12,7 @@ namespace driftgate::cli {
 
 TestNote note_of(const CaseOutcome& outcome, const Project& project);
 
-/// `all_tests` is null unless every test of the build has run. Only then, and in a build of the
-/// code that is checked out, can a test be missed.
+/// `all_tests` is null unless every test of the build has run. Only then can a test be missed.
 report::Summary sum_up(const Project& project, std::vector<TestNote> notes,
                        const Revision& checkout, const std::set<std::string>* all_tests);
 

@@ -8,7 +8,7 @@ namespace driftgate {
 struct Revision {
   std::optional<std::string> commit;
   std::optional<std::string> branch;  ///< Unknown on a detached head.
-  bool dirty = false;                 ///< A tracked file of the code differs from it.
+  bool dirty = false;                 ///< A tracked file, not a baseline, differs from it.
   /// A fingerprint of the source that was measured. Empty if unknown.
   std::string code = {};
 };

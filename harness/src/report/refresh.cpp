@@ -65,7 +65,8 @@ std::string changes_text(const RefreshReport& report, bool with_machines) {
   out += (out.empty() ? "" : "\n") + unrecorded_text(report.unrecorded);
   if (const std::size_t refused = count(Action::Refused); refused != 0) {
     out += fmt::format(
-        "Refused to replace {} that another toolchain made. To replace them, add "
+        "Refused to replace {} that another toolchain, or number of threads, made. To replace "
+        "them, add "
         "--replace-toolchain; to keep both, give this toolchain a DRIFTGATE_PROFILE.\n",
         counted(refused, "baseline"));
   }

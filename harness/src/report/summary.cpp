@@ -115,12 +115,13 @@ std::vector<Listing> sections_of(const Summary& summary) {
       }
     }
   }
-  Listing vanished{"Vanished",
-                   {"test", ">baselines"},
-                   {},
-                   "For a test that has a new name, run `driftgate baseline rename OLD NEW`. For "
-                   "one that was removed:",
-                   {summary.prune_command}};
+  Listing vanished{
+      "Vanished",
+      {"test", ">baselines"},
+      {},
+      "For a test that has a new name, run `driftgate baseline rename OLD NEW`. One that only "
+      "other builds have is \"optional\" in driftgate.json. For one that was removed:",
+      {summary.prune_command}};
   for (const auto& [name, files] : summary.vanished) {
     vanished.rows.push_back({name, fmt::to_string(files)});
   }

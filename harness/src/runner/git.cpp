@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "baseline/folder.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "runner/ci_checkout.h"
@@ -95,9 +96,9 @@ Revision current_revision(const fs::path& source) {
       revision.commit = last_word;
     } else if (entry.starts_with("# branch.head ") && last_word != "(detached)") {
       revision.branch = last_word;
-    } else if (!entry.starts_with('#') && is_code(path_in(entry))) {
+    } else if (!entry.starts_with('#') && !baseline::is_baseline_path(path_in(entry))) {
       revision.dirty = true;
-      if (entry.at(3) != '.') {
+      if (entry.at(3) != '.' && is_code(path_in(entry))) {
         edited.push_back(path_in(entry));
       }
     }
