@@ -125,10 +125,11 @@ class Bench:
 
 
 def report(trials):
-    print("| Check | Trials | Failed | Inconclusive, quiet | Inconclusive, hog | Seconds, median |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Check | Trials | Failed | Passed | Inconclusive, quiet | With the hog | Seconds |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for name, rows in trials.items():
         cells = [name, len(rows), sum(row["verdict"] in FAILURES for row in rows)]
+        cells.append(sum(row["verdict"] in ("pass", "improved") for row in rows))
         for hog in (False, True):
             verdicts = [row["verdict"] for row in rows if row["hog"] == hog]
             cells.append(f"{verdicts.count('inconclusive')} of {len(verdicts)}")
