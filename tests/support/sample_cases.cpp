@@ -87,6 +87,15 @@ void expect(bool condition, const char* what) {
   }
 }
 
+/// As many more cases as NEIGHBOURS says, whose declarations also stir the heap.
+Options neighbours() {
+  std::vector<driftgate::AxisValue> values;
+  while (values.size() <= knob("NEIGHBOURS", 0)) {
+    values.emplace_back(std::string(values.size() + 1, 'x'));
+  }
+  return Options().axis("n", values);
+}
+
 }  // namespace
 
 // ---- Known work
@@ -127,15 +136,6 @@ DRIFTGATE_CASE("work/regrown") {
     }
     return bytes;
   });
-}
-
-/// As many more cases as NEIGHBOURS says, whose declarations also stir the heap.
-Options neighbours() {
-  std::vector<driftgate::AxisValue> values;
-  while (values.size() <= knob("NEIGHBOURS", 0)) {
-    values.emplace_back(std::string(values.size() + 1, 'x'));
-  }
-  return Options().axis("n", values);
 }
 
 DRIFTGATE_CASE("work/neighbour", neighbours()) {
