@@ -72,6 +72,16 @@ TEST_CASE("a misspelt name in driftgate.json fails a whole run, and the checks f
   CHECK(project.gate_all({"fill"}).exit == 0);
 }
 
+TEST_CASE("the summary's command for missing baselines accepts no regression") {
+  ScriptedSandbox project;
+  project.environment["DRIFTGATE_METRICS"] = "allocations";
+  project.script({{"old", {}}});
+  project.must("driftgate baseline refresh");
+  project.script({{"old", Scripted().with("allocations", {21})}, {"a", {}}, {"b", {}}});
+  CHECK_THAT(project.gate_all({"a", "b"}).last_line(), has("baseline refresh") && !has("--case"));
+  CHECK_THAT(project.gate_all({"old", "a", "b"}).last_line(), has("--case b"));
+}
+
 TEST_CASE("in CI, a run fails when over a tenth of it was inconclusive") {
   ScriptedSandbox project;
   project.environment["DRIFTGATE_METRICS"] = "allocations";

@@ -29,8 +29,8 @@ struct MetricOutcome {
   std::optional<Measurement> baseline;
   Toolchain baseline_toolchain;
   std::optional<Limit> threshold;
-  std::optional<double>
-      visible;  ///< If noisy: the smallest rise that this check could have confirmed.
+  /// For a noisy figure: the smallest rise that this check could have confirmed.
+  std::optional<double> visible;
   /// Paired times: the other build's figure, which stands in for the baseline's.
   std::optional<double> reference;
   std::string note;

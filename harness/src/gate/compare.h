@@ -11,9 +11,8 @@ namespace driftgate::gate {
 
 struct Comparison {
   Verdict verdict = Verdict::Inconclusive;
-  bool settled = true;  ///< Otherwise another process is worth starting.
-  std::optional<double> visible =
-      {};  ///< Noisy figures: the smallest rise that this could have confirmed.
+  bool settled = true;                 ///< Otherwise another process is worth starting.
+  std::optional<double> visible = {};  ///< As in MetricOutcome.
   std::string note = {};
 };
 

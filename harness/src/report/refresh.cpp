@@ -66,8 +66,7 @@ std::string changes_text(const RefreshReport& report, bool with_machines) {
   if (const std::size_t refused = count(Action::Refused); refused != 0) {
     out += fmt::format(
         "Refused to replace {} that another toolchain, or number of threads, made. To replace "
-        "them, add "
-        "--replace-toolchain; to keep both, give this toolchain a DRIFTGATE_PROFILE.\n",
+        "them, add --replace-toolchain; to keep both, give this toolchain a DRIFTGATE_PROFILE.\n",
         counted(refused, "baseline"));
   }
   out += fmt::format("Metrics: {} added, {} replaced, {} unchanged. ", count(Action::Added),

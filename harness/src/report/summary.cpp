@@ -75,11 +75,17 @@ Listing not_gated(const Summary& summary) {
       groups[{"all", test.detail}].push_back(test.case_name);
     } else if (test.verdict == Verdict::NoBaseline) {
       groups[{test.detail, "no baseline"}].push_back(test.case_name);
-      section.commands = {summary.refresh_command};
+      if (!test.remedy.empty()) {
+        section.commands.push_back(test.remedy);
+      }
     }
     for (const auto& [metric, reason] : test.not_gated) {
       groups[{metric, reason}].push_back(test.case_name);
     }
+  }
+  // One refresh of everything would also accept what has failed.
+  if (section.commands.size() > 1 && std::ranges::none_of(summary.tests, &TestNote::failed)) {
+    section.commands = {summary.refresh_command};
   }
   for (const auto& [key, names] : groups) {
     const std::size_t named = std::min(kNamedTests, names.size());
