@@ -48,7 +48,7 @@ TEST_CASE("every command's help has an example, which the command line accepts")
     const std::string example = help.substr(at + 9, help.find('\n', at) - at - 9);
     CAPTURE(example);
     CHECK_THAT(shell.run("export HOME=/dev/null XDG_CACHE_HOME=; " + example).output,
-               !has("Run with --help"));
+               !has("Run with --help") && !has("Did you mean"));
   }
 }
 

@@ -55,10 +55,12 @@ TEST_CASE("each verdict that a refresh would settle stores a baseline's worth, a
     const Refreshed project;
     const Ran ran = project.gate_with(Scripted().with(row.metric, {row.value}));
     expect(ran, row.verdict, row.exit);
-    const bool count_fails = row.exit == 1 && std::string_view(row.metric) != "time";
+    const auto processes = [&](std::string_view count) {
+      return row.exit == 1 && count == row.metric ? "6" : "3";
+    };
     CHECK(project.query("SELECT json_array_length(record, '$.samples') FROM results "
-                        "WHERE purpose = 'gate' ORDER BY 1") ==
-          std::vector<std::string>{"3", "3", count_fails ? "6" : "3", "8"});
+                        "WHERE purpose = 'gate' ORDER BY metric") ==
+          std::vector<std::string>{"3", processes("allocations"), processes("instructions"), "8"});
     project.must("cd / && " + ran.last_line());
     expect(project.gate("a"), "pass", 0);
   }
