@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(driftgate VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Performance gates for libtorch and CUDA code, run by ctest")
 
@@ -8,7 +8,7 @@ option(DRIFTGATE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(DRIFTGATE_UNITY "Compile each part as one source: quicker once, slower after an edit" ON)
 
 include(GNUInstallDirs)
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
