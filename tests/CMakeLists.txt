@@ -99,3 +99,7 @@ if(TARGET driftgate_cases)
   target_compile_definitions(e2e_tests PRIVATE SAVE_SCRIPT="$<TARGET_FILE:save_script>")
   add_dependencies(e2e_tests save_script)
 endif()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_subdirectory(engine)
+endif()

@@ -77,27 +77,21 @@ void check_metrics(Checkup& checkup, const runner::Settings& settings) {
   runner::Launcher launcher({"driftgate_selftest", private_file("driftgate_selftest"), {}, {}},
                             settings);
   checkup.check("time", [&] {
-    return "a test loop takes " + report::quantity(try_metric(launcher, "small", "time"));
+    return "a test loop takes " + report::quantity(try_metric(launcher, "loop", "time"));
   });
-  checkup.check("instructions, stepped", [&] {
-    const Measurement count = try_metric(launcher, "small", "instructions");
-    if (count.method != "step") {
-      throw Absent("stepping does not work here, so every body goes to Callgrind");
-    }
-    return "a small test loop executes " + report::quantity(count);
-  });
-  checkup.check("instructions, Callgrind", [&] {
-    return "a large one executes " +
-           report::quantity(try_metric(launcher, "large", "instructions"));
+  checkup.check("instructions", [&] {
+    const Measurement count = try_metric(launcher, "loop", "instructions");
+    return fmt::format("a test loop executes {}, counted by {}", report::quantity(count),
+                       count.method);
   });
   checkup.check("allocations", [&] {
-    if (try_metric(launcher, "small", "allocations").value() != 1) {
+    if (try_metric(launcher, "loop", "allocations").value() != 1) {
       throw Error("the shim miscounts a body that allocates once");
     }
     return "the shim loads and counts";
   });
   checkup.check("hardware counters", [&] {
-    return "cycles of a test loop: " + report::quantity(try_metric(launcher, "small", "hw.cycles"));
+    return "cycles of a test loop: " + report::quantity(try_metric(launcher, "loop", "hw.cycles"));
   });
 }
 

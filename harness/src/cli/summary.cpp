@@ -18,7 +18,6 @@
 #include "report/summary.h"
 #include "runner/built_from.h"
 #include "runner/ctest_run.h"
-#include "runner/valgrind_broker.h"
 
 namespace driftgate::cli {
 namespace {
@@ -150,7 +149,6 @@ report::Summary sum_up(const Project& project, std::vector<TestNote> notes,
 
 int finish(const CommonOptions& common) {
   const int ctest = ::getppid();
-  runner::stop_broker(ctest);
   const runner::CTestRun run(find_build(common).value_or("."), ctest);
   run.check_room();
   std::string failure = run.failure();

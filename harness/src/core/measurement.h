@@ -16,6 +16,7 @@ inline constexpr const char* kByFunction = "function";
 inline constexpr const char* kByFunctionInclusive = "function, inclusive";
 inline constexpr const char* kByOperator = "operator";  ///< Counts calls, whatever the metric.
 inline constexpr const char* kByKernel = "kernel";
+inline constexpr const char* kBySystemCall = "system call";
 
 /// Stands for the parts that a shortened breakdown leaves out.
 inline constexpr const char* kOtherParts = "(other)";

@@ -33,6 +33,16 @@ Metric counted(std::string name, std::string_view unit, Applies applies,
           .zero_means_idle = unit == "instructions"};
 }
 
+/// A first call reads files and sizes pools, so it moves a little with paths and machines.
+Metric first_call() {
+  Metric metric = counted(kFirstCall, "instructions", OnCpu, "50%");
+  metric.stale_limit = "75%";
+  metric.zero_means_idle = false;
+  metric.agreement = 0.05;
+  metric.resolution = 1000;
+  return metric;
+}
+
 Metric traced(std::string name, std::string_view unit, Applies applies,
               std::string_view threshold) {
   Metric metric = counted(std::move(name), unit, applies, threshold);
@@ -59,6 +69,8 @@ std::span<const Metric> standard_metrics() {
       counted("instructions", "instructions", Always, "1%"),
       counted("allocations", "allocations", OnCpu, "exact"),
       counted("allocated_bytes", "bytes", OnCpu, "1%"),
+      counted("syscalls", "calls", OnCpu, "exact"),
+      first_call(),
       counted("gpu.instructions", "warp instructions", OnGpu, "1%"),
       traced("gpu.kernels", "launches", OnGpu, "exact"),
       traced("gpu.syncs", "syncs", OnGpu, "exact"),

@@ -29,11 +29,18 @@ struct Metric {
   std::string_view threshold = {};       ///< The default, as a user would write it.
   std::string_view stale_limit = "10%";  ///< Likewise.
   bool zero_means_idle = false;          ///< A body that does any work measures above zero.
+  /// Above 0 for a rough count. It is gated only if its processes agree within this fraction, and a
+  /// change within `resolution`, which is in its unit, is none.
+  double agreement = 0;
+  double resolution = 0;
 
+  bool is_rough() const { return agreement > 0; }
   /// Otherwise it is only recorded.
   bool gated() const { return !threshold.empty(); }
   bool is_counter() const { return name.starts_with("counter."); }
 };
+
+inline constexpr const char* kFirstCall = "first_call_instructions";
 
 /// The metrics with fixed names, in the order that tables show them.
 std::span<const Metric> standard_metrics();

@@ -27,9 +27,9 @@ void from_json(const json& /*in*/, List& /*message*/) {}
 // NOLINTEND(misc-use-internal-linkage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Describe, case_name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, iterations, warm_up, sleep_before, sleep_between)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunPass, case_name, kind, metrics, fork, explain, eager,
-                                   layout_seed, takes_turns, planted, schedule, method, calls,
-                                   trap_budget)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunPass, case_name, kind, metrics, explain, eager, layout_seed,
+                                   takes_turns, planted, schedule, method, calls, preferred_calls,
+                                   ceilings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Go, more, cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Turn, phase, enough, cpu)
@@ -37,20 +37,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, stage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, spec, config, flavour, toolchain, gpu_model, gpu_id,
                                    counters, device_absent, libraries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, addresses, counts, called)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, bias, addresses, counts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calls, callers, callees, times, instructions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, metric, value, status, method, calls, samples, note,
                                    probes, turns, load, own_load, better, breakdowns, sites,
-                                   charged)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, details, libraries, pid)
+                                   call_graph, charged, in_children, may_see_time)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, details, libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, message)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChildEnded, wait_status)
 
 namespace {
 
 // In the order of the variants' alternatives.
 constexpr std::array kRequestTypes{"list", "describe", "pass", "go"};
-constexpr std::array kReplyTypes{"hello",  "progress", "listing",     "description",
-                                 "result", "failure",  "child-ended", "turn"};
+constexpr std::array kReplyTypes{"hello",  "progress", "listing", "description",
+                                 "result", "failure",  "turn"};
 
 template <class Variant>
 using TypeNames = std::array<const char*, std::variant_size_v<Variant>>;

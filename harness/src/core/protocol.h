@@ -14,7 +14,7 @@
 /// What the judge and a worker say to each other: one JSON object a line, on a socket of its own.
 namespace driftgate::protocol {
 
-inline constexpr int kVersion = 1;
+inline constexpr int kVersion = 2;
 /// Names the socket's descriptor. A worker started without it was started by hand.
 inline constexpr const char* kSocketVariable = "DRIFTGATE_WORKER_SOCKET";
 
@@ -24,7 +24,7 @@ inline constexpr const char* kProfileVariable = "DRIFTGATE_WORKER_PROFILE";
 /// Names the file in which the preloaded spy lists the files that a worker opens.
 inline constexpr const char* kOpenedVariable = "DRIFTGATE_WORKER_OPENED";
 
-// ---- Requests. A worker runs one pass and then exits, unless the pass is forked.
+// ---- Requests. A worker runs one pass and then exits.
 
 struct List {};
 
@@ -33,7 +33,7 @@ struct Describe {
 };
 
 enum class PassKind : std::uint8_t { Once, Time, Count, Profile, Operators, Memory, Threads };
-enum class CountMethod : std::uint8_t { None, Step, Callgrind };
+enum class CountMethod : std::uint8_t { None, Engine, Callgrind };
 
 /// A fixed number of calls, each timed alone, in place of the sampler's own choice.
 struct Schedule {
@@ -47,7 +47,6 @@ struct RunPass {
   std::string case_name;
   PassKind kind = PassKind::Once;
   std::vector<std::string> metrics;
-  bool fork = false;              ///< Run in a child, and stay for more requests.
   bool explain = false;           ///< Also gather breakdowns, kernels and ranges.
   bool eager = false;             ///< Time: do not capture a graph.
   std::uint32_t layout_seed = 0;  ///< Time: picks the heap and stack offsets.
@@ -55,8 +54,11 @@ struct RunPass {
   double planted = 0;             ///< Time: make the body slower by this fraction.
   Schedule schedule;              ///< Time and Operators
   CountMethod method = CountMethod::None;
-  int calls = 0;                  ///< Count: the calls to average over. 0: the worker chooses.
-  std::uint64_t trap_budget = 0;  ///< Count: stepping gives up after this many traps.
+  int calls = 0;            ///< Count: the calls to average over. 0: the worker chooses.
+  int preferred_calls = 0;  ///< Count: what it chooses, if that is anywhere near right.
+  /// Count: by metric, the figure above which it has regressed. A slow pass ends early once the
+  /// calls so far have cost more than all of them may.
+  std::map<std::string, double> ceilings;
 };
 
 /// Answers a Turn.
@@ -104,18 +106,24 @@ struct Description {
   std::vector<std::string> libraries;  ///< In the order of loading.
 };
 
-/// Instructions executed in one file, by address in that file, summed over the counted calls.
+/// Instructions executed in one file, by address, summed over the counted calls.
 struct Sites {
-  std::string object;  ///< Empty for code that belongs to no file.
-  std::vector<std::uint64_t> addresses;
+  std::string object;      ///< Empty for code that belongs to no file.
+  std::uint64_t bias = 0;  ///< An address less this is as the file's symbol table has it.
+  std::vector<std::uint64_t> addresses;  ///< In order.
   std::vector<std::int64_t> counts;
-  std::vector<std::int64_t> called;  ///< Executed inside the calls that were made from there.
+};
+
+/// The calls from one of those addresses to another, in columns.
+struct Calls {
+  std::vector<std::uint64_t> callers;
+  std::vector<std::uint64_t> callees;
+  std::vector<std::int64_t> times;
+  std::vector<std::int64_t> instructions;  ///< Executed inside them.
 };
 
 enum class ReadingStatus : std::uint8_t {
   Measured,
-  OverBudget,    ///< Stepping gave up; the value is a lower bound.
-  OtherThreads,  ///< Stepping missed work on another thread.
   Unavailable,   ///< This machine or build cannot measure it; the note says why.
   Uncapturable,  ///< No graph can hold the body; the note says why.
   Disturbed,     ///< Too few samples were usable; the note says why.
@@ -138,8 +146,12 @@ struct Reading {
   double own_load = 0;
   Better better = Better::Lower;
   std::map<std::string, std::map<std::string, double>> breakdowns;
+  // Instruction counts
   std::vector<Sites> sites;
-  double charged = 0;  ///< The part of an instruction count that the shim charged by length.
+  Calls call_graph;
+  double charged = 0;         ///< The part that the shim charged by length.
+  double in_children = 0;     ///< The part that child processes executed.
+  bool may_see_time = false;  ///< Any count: the body has a way to tell how much time has passed.
 };
 
 struct PassResult {
@@ -147,7 +159,6 @@ struct PassResult {
   std::map<std::string, double> work;  ///< "bytes", "items" or "flops" for each call
   Details details;
   std::vector<std::string> libraries;  ///< With those that the case loaded.
-  int pid = 0;
 };
 
 /// The case threw, or the request made no sense.
@@ -155,13 +166,7 @@ struct Failure {
   std::string message;
 };
 
-/// Follows the reply of a forked pass, or stands in for it if the child died.
-struct ChildEnded {
-  int wait_status = 0;
-};
-
-using Reply =
-    std::variant<Hello, Progress, Listing, Description, PassResult, Failure, ChildEnded, Turn>;
+using Reply = std::variant<Hello, Progress, Listing, Description, PassResult, Failure, Turn>;
 
 /// One line, with its newline.
 std::string encode(const Request& request);

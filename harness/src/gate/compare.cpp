@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kExactProcesses = 3;
 /// A count that takes one of three values in each process is the same in three once in nine times.
 constexpr std::size_t kFailingProcesses = 6;
+/// That many show that a path is taken which a count that repeated never took.
+constexpr std::ptrdiff_t kWitnesses = 2;
 constexpr std::size_t kNoisyProcesses = kLooks.front();
 
 /// The range of a count's baseline, widened by its own width if it did not repeat.
@@ -37,20 +39,35 @@ struct Band {
   }
 };
 
+double threshold_for(const Measurement& baseline, const Limits& limits) {
+  return std::max(limits.threshold.around(baseline.value()),
+                  metric_named(baseline.metric).resolution);
+}
+
 Comparison compare_counts(const Measurement& baseline, const Measurement& now,
                           const Limits& limits) {
   const Band band(baseline);
-  const double threshold = limits.threshold.around(baseline.value());
+  const double threshold = threshold_for(baseline, limits);
   std::vector<double> excesses(now.samples.size());
   std::ranges::transform(now.samples, excesses.begin(),
                          [&](double sample) { return band.excess(sample, now.better); });
   const auto [least, most] = std::ranges::minmax(excesses);
   Comparison out;
-  if (!baseline.exact() || !now.exact()) {
+  if (!repeats(baseline) || !repeats(now)) {
     out.note = "it does not repeat from process to process, so its spread is allowed for";
     if (now.better == Better::Lower && baseline.value() > 0) {
       out.visible = ((band.high + threshold) / baseline.value()) - 1;
     }
+  }
+  // Threads can agree by luck in all of a baseline's processes.
+  const bool is_witnessed =
+      repeats(baseline) && !limits.threaded && std::ranges::count_if(excesses, [&](double excess) {
+                                                 return excess > threshold;
+                                               }) >= kWitnesses;
+  if (is_witnessed) {
+    out.verdict = Verdict::Regressed;
+    out.note = least > threshold ? out.note : "only some processes take the dearer path";
+    return out;
   }
   if (least >= -threshold && most <= threshold) {
     out.verdict = Verdict::Pass;
@@ -59,6 +76,14 @@ Comparison compare_counts(const Measurement& baseline, const Measurement& now,
     out.verdict = beyond_limits(least, most, threshold, limits.stale.around(baseline.value()))
                       .value_or(typical ? Verdict::Pass : Verdict::Inconclusive);
   }
+  if (metric_named(now.metric).zero_means_idle && now.exact() && now.value() == 0) {
+    out.note = "the body does no work; the compiler may have optimised it away";
+    if (baseline.value() > 0) {
+      out.verdict = is_complete(now) ? Verdict::Stale : Verdict::Inconclusive;
+    }
+  }
+  const bool unconfirmed = out.verdict <= Verdict::Stale && now.samples.size() < kFailingProcesses;
+  out.settled = !unconfirmed && (out.verdict != Verdict::Inconclusive || is_complete(now));
   return out;
 }
 
@@ -75,7 +100,13 @@ std::optional<Verdict> beyond_limits(double least, double most, double threshold
 }
 
 bool is_complete(const Measurement& measurement) {
-  return measurement.samples.size() >= (measurement.exact() ? kExactProcesses : kNoisyProcesses);
+  const bool needs_few = measurement.exact() || metric_named(measurement.metric).is_rough();
+  return measurement.samples.size() >= (needs_few ? kExactProcesses : kNoisyProcesses);
+}
+
+bool repeats(const Measurement& count) {
+  const auto [least, most] = std::ranges::minmax(count.samples);
+  return most - least <= metric_named(count.metric).agreement * most;
 }
 
 bool is_look(const Measurement& measurement) {
@@ -85,25 +116,24 @@ bool is_look(const Measurement& measurement) {
 }
 
 Comparison compare(const Measurement& baseline, const Measurement& now, const Limits& limits) {
-  Comparison out = now.kind == MetricKind::Time ? compare_stored(baseline, now, limits)
-                                                : compare_counts(baseline, now, limits);
-  if (metric_named(now.metric).zero_means_idle && now.exact() && now.value() == 0) {
-    out.note = "the body does no work; the compiler may have optimised it away";
-    if (baseline.value() > 0) {
-      out.verdict = is_complete(now) ? Verdict::Stale : Verdict::Inconclusive;
-    }
-  }
-  if (now.kind == MetricKind::Count) {
-    const bool unconfirmed =
-        out.verdict <= Verdict::Stale && now.samples.size() < kFailingProcesses;
-    out.settled = !unconfirmed && (out.verdict != Verdict::Inconclusive || is_complete(now));
-  }
-  return out;
+  return now.kind == MetricKind::Time ? compare_stored(baseline, now, limits)
+                                      : compare_counts(baseline, now, limits);
 }
 
-bool exceeds(const Measurement& baseline, double at_least, const Limits& limits) {
-  return Band(baseline).excess(at_least, baseline.better) >
-         limits.threshold.around(baseline.value());
+double ceiling_of(const Measurement& baseline, const Limits& limits) {
+  return Band(baseline).high + threshold_for(baseline, limits);
+}
+
+bool follows_the_clock(const Measurement& baseline, const Measurement& now, double slowed,
+                       const Limits& limits) {
+  const Band band(baseline);
+  const double threshold = threshold_for(baseline, limits);
+  const auto [least, most] = std::ranges::minmax(now.samples);
+  if (most <= band.high) {
+    return std::abs(slowed - now.value()) > threshold + (most - least);
+  }
+  // Work that is due every so often grows with the time, and a spinning wait shrinks.
+  return slowed - most > most - band.high - threshold || slowed < band.low - threshold;
 }
 
 bool is_loose(const Measurement& baseline, const Limit& threshold) {
@@ -119,6 +149,11 @@ bool has_moved(const Measurement& baseline, const Measurement& now, const Limits
   if (baseline.method != now.method || baseline.calls != now.calls ||
       baseline.better != now.better) {
     return true;
+  }
+  if (const Metric& metric = metric_named(now.metric); metric.is_rough()) {
+    return repeats(baseline) != repeats(now) ||
+           (repeats(now) && std::abs(now.value() - baseline.value()) >
+                                std::max(metric.agreement * baseline.value(), metric.resolution));
   }
   if (now.kind == MetricKind::Count) {
     // Even a change under the threshold is adopted, or it would use up the next change's room.

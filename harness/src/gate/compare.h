@@ -29,8 +29,16 @@ std::optional<Verdict> beyond_limits(double least, double most, double threshold
 /// The verdict on the samples so far. Both sides must come from the same method.
 Comparison compare(const Measurement& baseline, const Measurement& now, const Limits& limits);
 
-/// Whether a count that is only known to be `at_least` this much has regressed.
-bool exceeds(const Measurement& baseline, double at_least, const Limits& limits);
+/// The figure above which a count has regressed.
+double ceiling_of(const Measurement& baseline, const Limits& limits);
+
+/// Whether a count was the same in every process, or for a rough one, nearly so.
+bool repeats(const Measurement& count);
+
+/// Whether elapsed time can account for a count's change. `slowed` is the count from a process that
+/// was held up so that its calls took several times as long.
+bool follows_the_clock(const Measurement& baseline, const Measurement& now, double slowed,
+                       const Limits& limits);
 
 /// Whether `threshold` would hide changes that the gate could well see: it is over five times both
 /// the metric's default, or 1% where that is exact, and the baseline's own noise.

@@ -106,6 +106,10 @@ MetricOutcome against_partner(const Expectation& expected, const Evidence& evide
   return out;
 }
 
+bool is_too_unsteady(const Expectation& expected, const Measurement& count) {
+  return (expected.only_if_exact || expected.metric->is_rough()) && !repeats(count);
+}
+
 MetricOutcome against_baseline(const Expectation& expected, const Evidence& evidence,
                                const Measurement& baseline, const Measurement& now) {
   const auto conclude = [&](Verdict verdict, std::string note) {
@@ -116,14 +120,22 @@ MetricOutcome against_baseline(const Expectation& expected, const Evidence& evid
         Verdict::Error, "it cannot be measured as its baseline was: " + evidence.method_lost));
   }
   if (baseline.method != now.method) {
-    return conclude(Verdict::NoBaseline,
+    // A time's method follows from the case. A count's changes only with driftgate.
+    return conclude(now.kind == MetricKind::Count ? Verdict::Stale : Verdict::NoBaseline,
                     fmt::format("measured by '{}' and its baseline by '{}', which do not compare",
                                 now.method, baseline.method));
   }
-  if (expected.only_if_exact && !baseline.exact()) {
+  if (is_too_unsteady(expected, baseline)) {
     return conclude(Verdict::NotGated, "its baseline did not repeat from process to process");
   }
-  return outcome_of(expected, evidence, compare(baseline, now, expected.limits));
+  const Comparison comparison = compare(baseline, now, expected.limits);
+  if (comparison.verdict <= Verdict::Stale && evidence.slowed &&
+      follows_the_clock(baseline, now, *evidence.slowed, expected.limits)) {
+    return conclude(Verdict::Inconclusive,
+                    fmt::format("it depends on elapsed time: held up, the same calls gave {:.6g}",
+                                *evidence.slowed));
+  }
+  return outcome_of(expected, evidence, comparison);
 }
 
 }  // namespace
@@ -133,14 +145,6 @@ MetricOutcome judge(const Expectation& expected, const Evidence& evidence) {
     return outcome_of(expected, evidence, verdict, std::move(note));
   };
   const auto& baseline = expected.baseline;
-  if (baseline && evidence.at_least && exceeds(*baseline, *evidence.at_least, expected.limits)) {
-    const std::string since =
-        evidence.open() ? "the figure shown is Callgrind's" : evidence.failure + evidence.withdrawn;
-    return acceptable(
-        conclude(Verdict::Regressed, fmt::format("at least {:.0f} when stepping gave up; {}",
-                                                 *evidence.at_least, since)),
-        evidence.failure.empty());
-  }
   if (!evidence.measurement || !evidence.open()) {
     return unmeasured(expected, evidence);
   }
@@ -202,7 +206,7 @@ MetricOutcome record(const Expectation& expected, const Evidence& evidence) {
     return outcome_of(expected, evidence, Verdict::NotGated, "");
   }
   return outcome_of(expected, evidence, Verdict::Recorded,
-                    expected.only_if_exact && !now.exact()
+                    is_too_unsteady(expected, now)
                         ? "it does not repeat from process to process, so it will not be gated"
                         : compare(now, now, expected.limits).note);
 }

@@ -42,7 +42,7 @@ struct Evidence {
   std::string unpaired;     ///< Why there are no ratios, although there is another build.
   std::string backstop;     ///< Why the baseline could not clear a pair that is far from it.
   double load = 0;  ///< The share of the cores that other programs had during the last process.
-  std::optional<double> at_least;  ///< What the baseline's method counted before it gave up.
+  std::optional<double> slowed;  ///< A count from a process that was held up on purpose.
 
   /// Whether another process could add to it.
   bool open() const { return (unavailable + failure + disturbed + withdrawn).empty(); }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
@@ -115,6 +116,33 @@ Profile parse_callgrind(std::string_view dump, std::string_view excluded_object)
     dump.remove_prefix(std::min(end + 1, dump.size()));
   }
   return parser.finish(excluded_object);
+}
+
+std::string callgrind_text(const Profile& totals, int calls) {
+  // Each name has a number, as one that starts with a parenthesis would be taken for one.
+  std::map<std::string_view, std::size_t> numbers;
+  const auto named = [&](std::string_view function) {
+    const auto [entry, is_new] = numbers.try_emplace(function, numbers.size() + 1);
+    return fmt::format("({}){}{}", entry->second, is_new ? " " : "", is_new ? function : "");
+  };
+  const auto per_call = [&](double total) { return std::max(std::llround(total / calls), 0LL); };
+  std::string out =
+      "# callgrind format\nversion: 1\ncreator: driftgate\npositions: line\nevents: Ir\n\nfl=???\n";
+  long long sum = 0;
+  for (const auto& [function, own] : totals.own) {
+    if (own <= 0) {
+      continue;
+    }
+    sum += per_call(own);
+    out += fmt::format("\nfn={}\n0 {}\n", named(function), per_call(own));
+    for (auto call = totals.calls.lower_bound({function, ""});
+         call != totals.calls.end() && call->first.first == function; ++call) {
+      out += fmt::format("cfn={}\ncalls={} 0\n0 {}\n", named(call->first.second),
+                         std::max(per_call(call->second.times), 1LL),
+                         per_call(call->second.instructions));
+    }
+  }
+  return out + fmt::format("\ntotals: {}\n", sum);
 }
 
 }  // namespace driftgate::profile

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "profile/profile.h"
@@ -10,5 +11,8 @@ namespace driftgate::profile {
 /// Functions in an object whose path holds `excluded_object` are left out. Throws if the dump is
 /// malformed or its rows do not add up to its total.
 Profile parse_callgrind(std::string_view dump, std::string_view excluded_object);
+
+/// A profile in Callgrind's format, with its totals divided by `calls`.
+std::string callgrind_text(const Profile& totals, int calls);
 
 }  // namespace driftgate::profile

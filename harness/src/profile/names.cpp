@@ -13,15 +13,23 @@ constexpr std::size_t kMaxNameBytes = 120;
 constexpr std::size_t kMaxKernelNameBytes = 200;
 
 std::string demangle(const std::string& symbol) {
-  // Symbol versions and clone suffixes: "memcpy@GLIBC_2.14", "f.isra.0".
-  const bool is_raw = symbol.find_first_of(" (") == std::string::npos;
-  std::string bare = is_raw ? symbol.substr(0, symbol.find_first_of("@.", 1)) : symbol;
-  if (!bare.starts_with("_Z")) {
-    return bare;
+  if (symbol.find_first_of(" (") != std::string::npos) {
+    return symbol;
   }
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(bare.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : bare;
+  // Symbol versions and clone suffixes: "memcpy@GLIBC_2.14", "f.isra.0". The name of a coroutine's
+  // frame has a dot too, so a suffix is cut only as far as it must be.
+  std::string bare = symbol.substr(0, symbol.find('@', 1));
+  for (std::size_t end = bare.find('.', 1); bare.starts_with("_Z"); end = bare.find('.', end + 1)) {
+    const std::unique_ptr<char, void (*)(void*)> text(
+        abi::__cxa_demangle(bare.substr(0, end).c_str(), nullptr, nullptr, nullptr), std::free);
+    if (text) {
+      return text.get();
+    }
+    if (end == std::string::npos) {
+      break;
+    }
+  }
+  return bare.substr(0, bare.find('.', 1));
 }
 
 /// The length of the bracketed group that `text` starts with.
@@ -81,6 +89,10 @@ std::string readable_name(const std::string& symbol) {
   std::string out;
   for (std::string_view rest = full; !rest.empty();) {
     take_piece(rest, out);
+  }
+  constexpr std::string_view kLambda = "lambda";
+  if (const std::size_t at = out.find("lambda::operator()"); at != std::string::npos) {
+    out.resize(at + kLambda.size());
   }
   return (out.empty() ? full : out).substr(0, kMaxNameBytes);
 }

@@ -7,9 +7,12 @@ namespace driftgate::profile {
 
 /// The part of an instruction count that the shim charges by length.
 inline constexpr const char* kChargedPart = "(mem* and str*, by length)";
+inline constexpr const char* kChildProcesses = "(child processes)";
+inline constexpr const char* kPltStubs = "(PLT stubs)";
 
 /// A function's name, mangled or not, without its return type, template arguments, parameters and
-/// compiler suffixes: `at::native::clone`. Overloads and instantiations share a name, which keeps
+/// compiler suffixes: `at::native::clone`. A lambda is `f::lambda`, however deep it lies
+/// in `f`. Overloads and instantiations share a name, which keeps
 /// it the same from build to build.
 std::string readable_name(const std::string& symbol);
 

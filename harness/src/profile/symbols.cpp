@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
+#include <unordered_map>
 
 #include "core/descriptor.h"
 #include "profile/names.h"
@@ -32,6 +34,12 @@ class ElfFile {
         names_offset_ = sections[table->sh_link].sh_offset;
       }
     }
+    for (const Elf64_Shdr& section : sections) {
+      if (header[0].e_shstrndx < sections.size() && (section.sh_flags & SHF_EXECINSTR) != 0 &&
+          text_at(sections[header[0].e_shstrndx].sh_offset + section.sh_name).starts_with(".plt")) {
+        plt_.push_back(section);
+      }
+    }
   }
 
   /// For each of the sorted `addresses`, the name offset of the function round it, or 0.
@@ -53,12 +61,20 @@ class ElfFile {
     return found;
   }
 
-  std::string name_at(Elf64_Word offset) const {
-    const auto bytes = read<char>(names_offset_ + offset, kMaxSymbolBytes);
-    return {bytes.begin(), std::ranges::find(bytes, '\0')};
+  std::string name_at(Elf64_Word offset) const { return text_at(names_offset_ + offset); }
+
+  bool is_in_plt(std::uint64_t address) const {
+    return std::ranges::any_of(plt_, [&](const Elf64_Shdr& section) {
+      return address - section.sh_addr < section.sh_size;
+    });
   }
 
  private:
+  std::string text_at(std::uint64_t offset) const {
+    const auto bytes = read<char>(offset, kMaxSymbolBytes);
+    return {bytes.begin(), std::ranges::find(bytes, '\0')};
+  }
+
   template <class T>
   std::vector<T> read(std::uint64_t offset, std::size_t count) const {
     std::vector<T> items(count);
@@ -71,24 +87,48 @@ class ElfFile {
   Descriptor file_;
   Elf64_Shdr table_{};
   std::uint64_t names_offset_ = 0;
+  std::vector<Elf64_Shdr> plt_;
 };
+
+/// The name of the function at each address.
+std::vector<std::string> names_in(const protocol::Sites& sites) {
+  const ElfFile file(sites.object);
+  std::vector<std::uint64_t> addresses = sites.addresses;
+  std::ranges::for_each(addresses, [&](std::uint64_t& address) { address -= sites.bias; });
+  const auto owners = file.owners(addresses);
+  std::vector<std::string> names;
+  names.reserve(owners.size());
+  for (std::size_t i = 0; i < owners.size(); ++i) {
+    if (owners[i] == 0) {
+      names.push_back(file.is_in_plt(addresses[i]) ? kPltStubs : unnamed_code(sites.object));
+    } else {
+      names.push_back(i > 0 && owners[i] == owners[i - 1] ? names.back()
+                                                          : readable_name(file.name_at(owners[i])));
+    }
+  }
+  return names;
+}
 
 }  // namespace
 
-Profile by_function(std::span<const protocol::Sites> sites) {
+Profile by_function(const protocol::Reading& instructions) {
   Profile out;
-  for (const protocol::Sites& group : sites) {
-    const ElfFile file(group.object);
-    const auto owners = file.owners(group.addresses);
-    std::map<Elf64_Word, std::pair<std::int64_t, std::int64_t>> by_owner;
-    for (std::size_t i = 0; i < owners.size(); ++i) {
-      by_owner[owners[i]].first += group.counts.at(i);
-      by_owner[owners[i]].second += group.called.at(i);
+  std::unordered_map<std::uint64_t, std::string> name_at;
+  for (const protocol::Sites& sites : instructions.sites) {
+    std::vector<std::string> names = names_in(sites);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      out.add(names[i], static_cast<double>(sites.counts.at(i)), 0);
+      name_at[sites.addresses[i]] = std::move(names[i]);
     }
-    for (const auto& [owner, counts] : by_owner) {
-      out.add(owner == 0 ? unnamed_code(group.object) : readable_name(file.name_at(owner)),
-              static_cast<double>(counts.first), static_cast<double>(counts.second));
-    }
+  }
+  const protocol::Calls& graph = instructions.call_graph;
+  for (std::size_t i = 0; i < graph.callers.size(); ++i) {
+    const std::string& caller = name_at.at(graph.callers[i]);
+    const auto inside = static_cast<double>(graph.instructions.at(i));
+    CallCost& cost = out.calls[{caller, name_at.at(graph.callees.at(i))}];
+    cost.times += static_cast<double>(graph.times.at(i));
+    cost.instructions += inside;
+    out.add(caller, 0, inside);
   }
   return out;
 }

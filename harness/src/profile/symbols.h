@@ -1,13 +1,12 @@
 #pragma once
 
-#include <span>
-
 #include "core/protocol.h"
 #include "profile/profile.h"
 
 namespace driftgate::profile {
 
-/// Stepped counts by function, from the symbol tables of the files that they fell in.
-Profile by_function(std::span<const protocol::Sites> sites);
+/// The engine's counts by function, from the symbol tables of the files that they fell in. They are
+/// totals over the counted calls.
+Profile by_function(const protocol::Reading& instructions);
 
 }  // namespace driftgate::profile

@@ -66,13 +66,15 @@ std::string metric_table(const CaseOutcome& outcome) {
 std::string culprits(const CaseOutcome& outcome) {
   std::string out;
   for (const MetricOutcome& metric : outcome.metrics) {
-    if (outcome.verdict == Verdict::Pass || !metric.baseline || !metric.now) {
+    const bool has_own_story = metric.metric == kFirstCall;
+    if ((has_own_story ? metric.verdict : outcome.verdict) == Verdict::Pass || !metric.baseline ||
+        !metric.now || metric.baseline->method != metric.now->method) {
       continue;
     }
     const Measurement& before = *metric.baseline;
     const Measurement& after = *metric.now;
     if (after.kind == MetricKind::Count || metric.verdict != Verdict::Pass) {
-      for (const char* by : {kByFunction, kByOperator, kByKernel}) {
+      for (const char* by : {kByFunction, kByOperator, kByKernel, kBySystemCall}) {
         out += changed_parts(before, after, by, kShownParts);
       }
     }

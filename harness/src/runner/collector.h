@@ -44,7 +44,7 @@ struct TimingPlan {
 std::unique_ptr<Collector> time_collector(Launcher& launcher, const CaseSpec& spec,
                                           EvidenceBook& book, TimingPlan plan);
 
-/// For the others. It counts instructions with Callgrind where they cannot be stepped.
+/// For the others. Instructions are counted by the engine on x86-64, and by Callgrind elsewhere.
 std::unique_ptr<Collector> count_collector(Launcher& launcher, const CaseSpec& spec,
                                            EvidenceBook& book);
 

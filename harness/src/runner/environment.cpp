@@ -10,11 +10,12 @@
 namespace driftgate::runner {
 namespace {
 
-constexpr std::array kSteeringPrefixes{"OMP_",    "KMP_",    "GOMP_",     "MKL_",    "DNNL_",
-                                       "ONEDNN_", "MKLDNN_", "OPENBLAS_", "FBGEMM_", "ATEN_"};
+constexpr std::array kSteeringPrefixes{"OMP_",    "KMP_",    "GOMP_",   "MKL_",
+                                       "DNNL_",   "ONEDNN_", "MKLDNN_", "OPENBLAS_",
+                                       "FBGEMM_", "ATEN_",   "LC_"};
 
-// glibc's own calls of its string routines bypass the shim. These settings make it choose the same
-// routines and copy strategies on every x86-64 CPU with AVX2.
+// These settings make glibc choose the same code on every x86-64 CPU with AVX2, for the routines
+// that the shim does not replace.
 constexpr const char* kGlibcTunables =
     "glibc.cpu.hwcaps=-AVX512F,-AVX512CD,-AVX512BW,-AVX512DQ,-AVX512VL,-ERMS,-FSRM,-RTM,-FMA4"
     ":glibc.cpu.x86_non_temporal_threshold=0x400000"
@@ -67,6 +68,10 @@ Environment counting_environment(Environment inherited, int threads, const Host&
   pinned["OMP_DYNAMIC"] = "FALSE";
   pinned["MKL_DYNAMIC"] = "FALSE";
   pinned["ATEN_CPU_CAPABILITY"] = host.instruction_set;
+  // The C library works differently for each time zone and locale.
+  pinned["TZ"] = "UTC0";
+  pinned["LC_ALL"] = "C.UTF-8";
+  pinned.erase("LANGUAGE");
   pinned["GLIBC_TUNABLES"] = kGlibcTunables;
   if (host.architecture == "x86_64") {
     const bool avx2 = host.instruction_set == "avx2";

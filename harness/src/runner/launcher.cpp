@@ -6,11 +6,18 @@
 #include "core/text.h"
 #include "runner/environment.h"
 #include "runner/host.h"
-#include "runner/valgrind_broker.h"
 
 namespace driftgate::runner {
 
 using protocol::PassKind;
+
+namespace {
+
+// A body runs up to so many times slower when it is counted.
+constexpr double kEngineSlowdown = 5;
+constexpr double kCallgrindSlowdown = 50;
+
+}  // namespace
 
 Command Launcher::command_for(Setup setup) const {
   if (!std::filesystem::exists(target_.executable)) {
@@ -82,11 +89,19 @@ protocol::PassResult Launcher::run(const CaseSpec& spec, protocol::RunPass pass)
   const auto worker =
       spare_or_new({pass.kind == PassKind::Count, spec.threads, pass.kind == PassKind::Threads});
   pass.case_name = spec.name;
-  auto result = worker->ask<protocol::PassResult>(pass, timeout_for(spec));
+  const double slowdown = pass.method == protocol::CountMethod::Engine ? kEngineSlowdown : 1;
+  auto result = worker->ask<protocol::PassResult>(pass, slowdown * timeout_for(spec));
   if (pass.kind == PassKind::Once) {
     worker->await_exit(timeout_for(spec));
   }
   return result;
+}
+
+protocol::PassResult Launcher::run_held_up(const CaseSpec& spec, protocol::RunPass pass) {
+  spare_setup_ = {true, spec.threads};
+  spare_ = start(spare_setup_);
+  spare_->hold_up();
+  return run(spec, std::move(pass));
 }
 
 PairResult Launcher::run_paired(const CaseSpec& spec, protocol::RunPass pass, Launcher& other,
@@ -144,14 +159,33 @@ Survey Launcher::survey(const CaseSpec& spec) {
 
 CallgrindRun Launcher::run_under_callgrind(const CaseSpec& spec, protocol::RunPass pass) {
   pass.case_name = spec.name;
-  // Each fork sizes its own thread pools, so one Valgrind serves every case.
-  const CallgrindJob job{command_for({true, 1}), settings_->valgrind, settings_->shim,
-                         std::move(pass), timeout_for(spec)};
-  CallgrindRun run =
-      settings_->ctest != 0 ? run_through_broker(settings_->ctest, job) : valgrinds_.run(job);
-  output_ = run.output;
-  if (!run.failure.empty()) {
-    throw Error(run.failure);
+  const TemporaryFolder folder;
+  std::string out_file = "--callgrind-out-file=";
+  for (const char c : folder.path().string()) {
+    out_file.append(c == '%' ? 2 : 1, c);
+  }
+  Command command = command_for({true, spec.threads});
+  command.arguments.insert(
+      command.arguments.begin(),
+      {settings_->valgrind, "--tool=callgrind", "--quiet", "--command-line-only=yes", "--vgdb=no",
+       "--instr-atstart=no", "--skip-plt=no", "--separate-recs=1", "--read-inline-info=no",
+       out_file + "/%p"});
+  std::optional<WorkerProcess> worker;
+  try {
+    worker.emplace(command, std::vector{settings_->shim}, output_);
+  } catch (const Error& error) {
+    throw Error(fmt::format(
+        "instructions are counted by Callgrind here, but {}. Install Valgrind, or leave "
+        "instructions out of DRIFTGATE_METRICS",
+        error.what()));
+  }
+  CallgrindRun run{worker->ask<protocol::PassResult>(pass, kCallgrindSlowdown * timeout_for(spec)),
+                   {}};
+  const auto next_dump = [&] {
+    return folder.path() / fmt::format("{}.{}", worker->pid(), run.dumps.size() + 1);
+  };
+  while (std::filesystem::exists(next_dump())) {
+    run.dumps.push_back(read_file(next_dump()));
   }
   return run;
 }

@@ -5,7 +5,6 @@
 #include "runner/manifest.h"
 #include "runner/settings.h"
 #include "runner/turns.h"
-#include "runner/valgrind_pool.h"
 #include "runner/worker_process.h"
 
 namespace driftgate::runner {
@@ -15,6 +14,11 @@ struct Survey {
   std::vector<std::filesystem::path> libraries;  ///< In the order of loading.
   std::set<std::filesystem::path> inputs;        ///< The files that it only reads.
   std::set<std::filesystem::path> scratch;       ///< Those that it writes and reads.
+};
+
+struct CallgrindRun {
+  protocol::PassResult result;
+  std::vector<std::string> dumps;  ///< Their text, in order.
 };
 
 /// Starts one executable's workers, each in the environment that its pass needs.
@@ -33,6 +37,9 @@ class Launcher {
 
   /// Runs a pass in a process that has run none.
   protocol::PassResult run(const CaseSpec& spec, protocol::RunPass pass);
+
+  /// The same in a process that is held up, to see what depends on elapsed time.
+  protocol::PassResult run_held_up(const CaseSpec& spec, protocol::RunPass pass);
 
   /// The same in turns with another build.
   PairResult run_paired(const CaseSpec& spec, protocol::RunPass pass, Launcher& other,
@@ -70,7 +77,6 @@ class Launcher {
   std::string output_;
   std::unique_ptr<WorkerProcess> spare_;
   Setup spare_setup_{};
-  ValgrindPool valgrinds_;
 };
 
 }  // namespace driftgate::runner

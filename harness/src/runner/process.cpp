@@ -174,16 +174,6 @@ int run_in_foreground(const Command& command) {
   return reap(spawn(command, [] {}));
 }
 
-void start_detached(const Command& command) {
-  reap(spawn(command, [] {
-    if (::fork() != 0) {
-      ::_exit(0);
-    }
-    ::setsid();
-    redirect(-1, -1);
-  }));
-}
-
 std::string process_identity(pid_t process) {
   const std::string stat = read_file(fmt::format("/proc/{}/stat", process));
   return fmt::format("{}-{}", process,

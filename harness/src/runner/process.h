@@ -65,9 +65,6 @@ Completed run_to_end(const Command& command);
 /// Runs a program with this one's input and output. Returns its wait status.
 int run_in_foreground(const Command& command);
 
-/// Starts a program that outlives this one, with no input or output.
-void start_detached(const Command& command);
-
 /// A running process's number and start time, which tells it from a later one of that number.
 std::string process_identity(pid_t process);
 

@@ -21,13 +21,14 @@ struct Settings {
   std::filesystem::path shim;
   std::filesystem::path spy;
   std::string valgrind = "valgrind";
+  bool use_callgrind = false;  ///< Also on x86-64.
   MetricSelection metrics;
   std::set<std::string, std::less<>> required;  ///< Devices and metrics.
   std::string profile;
   double timeout_seconds = 60;
   bool ci = false;
   bool allow_busy = false;  ///< A refresh stores times that were taken on a busy machine.
-  /// The process of the ctest that runs this test, or 0. Its tests share their Valgrind processes.
+  /// The process of the ctest that runs this test, or 0.
   int ctest = 0;
 
   std::filesystem::path copies() const { return database.string() + "-copies"; }

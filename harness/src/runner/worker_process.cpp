@@ -8,6 +8,7 @@
 
 #include <array>
 #include <csignal>
+#include <thread>
 
 #include "core/stopwatch.h"
 #include "runner/interrupt.h"
@@ -17,18 +18,15 @@ namespace {
 
 constexpr std::size_t kKeptOutputBytes = 4096;
 constexpr double kStartUpSeconds = 60;
+constexpr int kBetweenPausesMs = 2;
+constexpr std::chrono::milliseconds kPause{14};
 
 }  // namespace
 
 WorkerDied::WorkerDied(int wait_status, const std::string& stage)
     : Error(fmt::format("the worker {} in its {}: it {}",
                         WIFSIGNALED(wait_status) ? "crashed" : "quit", stage,
-                        describe_status(wait_status))),
-      wait_status_(wait_status) {}
-
-bool WorkerDied::killed_by(int signal) const {
-  return WIFSIGNALED(wait_status_) && WTERMSIG(wait_status_) == signal;
-}
+                        describe_status(wait_status))) {}
 
 WorkerProcess::WorkerProcess(Command command, const std::vector<std::filesystem::path>& preload,
                              std::string& output)
@@ -81,8 +79,14 @@ std::optional<std::string> WorkerProcess::next_line(double timeout_seconds) {
     const bool ended = process_->status().has_value();
     std::array<pollfd, 2> sources{
         {{closed_ ? -1 : channel_.fd(), POLLIN, 0}, {process_->output_fd(), POLLIN, 0}}};
-    const int patience_ms = closed_ ? 1 : 100;
-    ::poll(sources.data(), sources.size(), ended ? 0 : patience_ms);
+    const bool pauses = pauses_left_ > 0 && stage_ == "body";
+    const int patience_ms = closed_ || pauses ? kBetweenPausesMs : 100;
+    if (::poll(sources.data(), sources.size(), ended ? 0 : patience_ms) == 0 && pauses) {
+      --pauses_left_;
+      process_->signal(SIGSTOP);
+      std::this_thread::sleep_for(kPause);
+      process_->signal(SIGCONT);
+    }
     check_interrupt();
     if (sources[1].revents != 0) {
       keep_output();
@@ -126,12 +130,6 @@ protocol::Reply WorkerProcess::exchange(const protocol::Request& request, double
     process_->signal(SIGCONT);
   }
   protocol::Reply reply = next_reply(timeout_seconds);
-  if (const auto* ended = std::get_if<protocol::ChildEnded>(&reply)) {
-    throw WorkerDied(ended->wait_status, stage_);
-  }
-  if (const auto* pass = std::get_if<protocol::RunPass>(&request); pass != nullptr && pass->fork) {
-    next_reply(timeout_seconds);  // The child's end.
-  }
   if (const auto* failure = std::get_if<protocol::Failure>(&reply)) {
     throw Error(failure->message);
   }

@@ -11,15 +11,10 @@
 
 namespace driftgate::runner {
 
-/// A worker, or its forked child, ended without an answer.
+/// A worker ended without an answer.
 class WorkerDied : public Error {
  public:
   WorkerDied(int wait_status, const std::string& stage);
-
-  bool killed_by(int signal) const;
-
- private:
-  int wait_status_;
 };
 
 /// One running worker. Every wait has a timeout, which each sign of life from the worker restarts.
@@ -48,12 +43,18 @@ class WorkerProcess {
   /// Stops all its threads until the next request.
   void freeze();
 
+  /// Keeps stopping it while it runs its body, which then takes about eight times as long, or at
+  /// most six seconds more.
+  void hold_up() { pauses_left_ = kPauses; }
+
   pid_t pid() const { return process_->pid(); }
 
   /// Waits for the worker to exit, and throws unless it succeeds.
   void await_exit(double timeout_seconds);
 
  private:
+  static constexpr int kPauses = 430;
+
   protocol::Reply next_reply(double timeout_seconds);
   /// Nothing if the worker has exited.
   std::optional<std::string> next_line(double timeout_seconds);
@@ -66,6 +67,7 @@ class WorkerProcess {
   bool greeted_ = false;
   bool closed_ = false;
   bool frozen_ = false;
+  int pauses_left_ = 0;
 };
 
 }  // namespace driftgate::runner

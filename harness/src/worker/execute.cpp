@@ -1,7 +1,6 @@
 #include "worker/execute.h"
 
 #include <alloca.h>
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -102,18 +101,6 @@ protocol::PassResult for_one_sample(protocol::PassResult result, std::size_t sam
   return result;
 }
 
-/// A forked worker has its parent's environment, so its pools are sized here as well.
-void size_thread_pools(int threads) {
-  for (const char* variable : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
-    ::setenv(variable, std::to_string(threads).c_str(), 1);
-  }
-  for (const char* function : {"omp_set_num_threads", "openblas_set_num_threads"}) {
-    if (void* found = ::dlsym(RTLD_DEFAULT, function)) {
-      reinterpret_cast<void (*)(int)>(found)(threads);
-    }
-  }
-}
-
 Work cache_flush(const CaseSpec& spec, PassKind kind, Gpu* gpu) {
   if (spec.cache == "cold" && gpu != nullptr) {
     return [gpu] { gpu->flush_cache(); };
@@ -123,9 +110,6 @@ Work cache_flush(const CaseSpec& spec, PassKind kind, Gpu* gpu) {
 
 protocol::PassResult run_case(const Case& test, const protocol::RunPass& request,
                               const Build& build, Channel& channel, Stages& stages) {
-  if (request.fork) {
-    size_thread_pools(test.spec.threads);
-  }
   if (!test.spec.on_gpu()) {
     // Where it finds a GPU, libtorch starts the driver and does more work, even for CPU tensors.
     ::setenv("CUDA_VISIBLE_DEVICES", "", 1);
@@ -175,7 +159,7 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
     heap_offset.reserve(kPage + (random() % kPage));
     keep(heap_offset);
   } else if (request.kind == PassKind::Count) {
-    start_fresh_heap();
+    prepare_for_counting(request);
   }
 
   protocol::PassResult result;
@@ -192,7 +176,6 @@ protocol::PassResult run_case(const Case& test, const protocol::RunPass& request
     result.work = std::move(work);
   });
   result.libraries = CodeMap().libraries();
-  result.pid = ::getpid();
   return result;
 }
 

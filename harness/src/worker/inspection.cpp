@@ -1,9 +1,11 @@
 #include "worker/inspection.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
 #include "core/error.h"
-#include "worker/count/thread_watch.h"
+#include "worker/cpu_clock.h"
 #include "worker/sampler.h"
 
 namespace driftgate::worker {
@@ -18,6 +20,23 @@ const Framework& framework_of(const Subject& subject) {
     throw Error("operators and tensors are libtorch's, and this executable is built without it");
   }
   return *subject.framework;
+}
+
+/// The nanoseconds for which each of the process's threads has run, but for the CUDA driver's.
+std::map<pid_t, std::int64_t> cpu_time_by_thread() {
+  const auto name_of = [](const std::filesystem::path& task) {
+    std::string name;
+    std::getline(std::ifstream(task / "comm"), name);
+    return name;
+  };
+  std::map<pid_t, std::int64_t> times;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    if (!is_driver_thread(name_of(task.path()), name_of("/proc/self"))) {
+      const pid_t thread = std::stoi(task.path().filename());
+      times[thread] = nanoseconds_on(cpu_clock_of(thread));
+    }
+  }
+  return times;
 }
 
 void for_a_while(const Subject& subject, const Work& iteration) {

@@ -15,10 +15,6 @@ std::unique_ptr<int> count_to(int limit) {
 
 }  // namespace
 
-DRIFTGATE_CASE("small") {
+DRIFTGATE_CASE("loop") {
   bench.run([] { return count_to(5'000); });
-}
-
-DRIFTGATE_CASE("large") {
-  bench.run([] { return count_to(500'000); });
 }

@@ -1,11 +1,9 @@
 // A case executable's main loop: it answers the judge, or hands over to it when run by hand.
 
 #include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -13,8 +11,6 @@
 
 #include "core/channel.h"
 #include "core/error.h"
-#include "core/leftovers.h"
-#include "worker/count/callgrind_counter.h"
 #include "worker/description.h"
 #include "worker/execute.h"
 
@@ -87,34 +83,11 @@ class Server {
 
   bool answer(const protocol::RunPass& request) {
     const Case test = find(request.case_name);
-    if (request.fork) {
-      run_forked(test, request);
-      return true;
-    }
     reply(execute(test, request, build_, channel_));
     if (request.kind != protocol::PassKind::Once) {
       leave();
     }
     return false;  // Coverage files and leak reports are written on a normal exit.
-  }
-
-  /// Starting libtorch under Valgrind takes seconds, and a fork does not.
-  void run_forked(const Case& test, const protocol::RunPass& request) {
-    load_symbols_into_valgrind();
-    const pid_t child = ::fork();
-    if (child < 0) {
-      throw system_failure("cannot fork the worker");
-    }
-    if (child == 0) {
-      ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-      reply(execute(test, request, build_, channel_));
-      leave();
-    }
-    int status = 0;
-    while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    remove_leftovers_of(child);
-    reply(protocol::ChildEnded{status});
   }
 
   Channel channel_;

@@ -1,15 +1,9 @@
 #include "cli/flags/flags.h"
 #include "cli/gate_commands.h"
-#include "runner/valgrind_broker.h"
 
 namespace driftgate::cli::flags {
 
 namespace {
-
-struct BrokerOptions {
-  int ctest = 0;
-  int socket = -1;
-};
 
 /// These are not in the help.
 void add_commands_for_ctest(CLI::App& app, Invocation& call) {
@@ -21,14 +15,6 @@ void add_commands_for_ctest(CLI::App& app, Invocation& call) {
     return note_baselines(call.common);
   }).group("");
   add_action(app, "finish", "", call, [&] { return finish(call.common); }).group("");
-  const auto [broker, broker_options] = add_command<BrokerOptions>(
-      app, "broker", "", call, [](const CommonOptions& /*common*/, const BrokerOptions& options) {
-        runner::serve_as_broker(options.ctest, options.socket);
-        return 0;
-      });
-  broker.group("");
-  broker.add_option("--ctest", broker_options.ctest)->required();
-  broker.add_option("--socket", broker_options.socket)->required();
 }
 
 }  // namespace

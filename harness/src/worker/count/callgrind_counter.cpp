@@ -1,12 +1,15 @@
 #include "worker/count/callgrind_counter.h"
 
-#include <link.h>
-#include <valgrind/callgrind.h>
-
-#include <array>
-#include <span>
-
 #include "worker/count/loaded_shim.h"
+
+// On x86-64 nothing needs Valgrind, so its header may be missing.
+#if __has_include(<valgrind/callgrind.h>)
+#include <valgrind/callgrind.h>
+#else
+#define CALLGRIND_START_INSTRUMENTATION throw Error("driftgate was built without Valgrind's header")
+#define CALLGRIND_ZERO_STATS
+#define CALLGRIND_DUMP_STATS
+#endif
 
 namespace driftgate::worker {
 namespace {
@@ -14,27 +17,12 @@ namespace {
 [[gnu::noinline]] void dump_calls(detail::Loop loop, int calls) {
   CALLGRIND_ZERO_STATS;
   for (; calls > 0; --calls) {
-    loop(1);  // One at a time, as they are stepped.
+    loop(1);
   }
   CALLGRIND_DUMP_STATS;
 }
 
 }  // namespace
-
-void load_symbols_into_valgrind() {
-  ::dl_iterate_phdr(
-      [](dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
-        for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-          if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0) {
-            std::array<char, 64> place{};
-            VALGRIND_MAP_IP_TO_SRCLOC(object->dlpi_addr + segment.p_vaddr + (segment.p_memsz / 2),
-                                      place.data());
-          }
-        }
-        return 0;
-      },
-      nullptr);
-}
 
 protocol::Reading count_with_callgrind(const Subject& subject, int calls) {
   // A dump takes tens of milliseconds, so calls share one unless a reset step lies between them.

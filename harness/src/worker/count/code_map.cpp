@@ -33,21 +33,6 @@ const CodeMap::Object* CodeMap::object_at(std::uintptr_t address) const {
   return found == objects_.end() ? nullptr : &*found;
 }
 
-AddressRange CodeMap::extent_at(std::uintptr_t address) const {
-  const Object* object = object_at(address);
-  return object == nullptr ? AddressRange{} : object->extent;
-}
-
-std::vector<AddressRange> CodeMap::extents_of(std::string_view prefix) const {
-  std::vector<AddressRange> extents;
-  for (const Object& object : objects_) {
-    if (std::string_view(object.path).substr(object.path.rfind('/') + 1).starts_with(prefix)) {
-      extents.push_back(object.extent);
-    }
-  }
-  return extents;
-}
-
 std::vector<std::string> CodeMap::libraries() const {
   std::vector<std::string> paths;
   for (const Object& object : std::span(objects_).subspan(1)) {
@@ -60,20 +45,22 @@ std::vector<std::string> CodeMap::libraries() const {
 }
 
 std::vector<protocol::Sites> CodeMap::locate(
-    const std::map<std::uintptr_t, SiteCount>& counts) const {
+    const std::map<std::uintptr_t, std::int64_t>& counts) const {
   std::vector<protocol::Sites> located;
   const Object* current = nullptr;
   for (const auto& [address, count] : counts) {
     if (current == nullptr || !current->extent.contains(address)) {
       const Object* previous = std::exchange(current, object_at(address));
       if (located.empty() || current != previous) {
-        located.emplace_back().object =
-            current == nullptr ? "" : std::filesystem::absolute(current->path).string();
+        protocol::Sites& sites = located.emplace_back();
+        if (current != nullptr) {
+          sites.object = std::filesystem::absolute(current->path);
+          sites.bias = current->bias;
+        }
       }
     }
-    located.back().addresses.push_back(address - (current == nullptr ? 0 : current->bias));
-    located.back().counts.push_back(count.own);
-    located.back().called.push_back(count.called);
+    located.back().addresses.push_back(address);
+    located.back().counts.push_back(count);
   }
   return located;
 }

@@ -16,28 +16,19 @@ struct AddressRange {
   bool contains(std::uintptr_t address) const { return address >= begin && address < end; }
 };
 
-/// The instructions executed at one address, and inside the calls made from it.
-struct SiteCount {
-  std::int64_t own = 0;
-  std::int64_t called = 0;
-};
-
 /// Where the process's executable and libraries lie in memory.
 class CodeMap {
  public:
   CodeMap();
 
-  /// The extent of the file that is loaded at `address`. Empty if there is none.
-  AddressRange extent_at(std::uintptr_t address) const;
-
-  /// The extents of the files whose name starts with `prefix`.
-  std::vector<AddressRange> extents_of(std::string_view prefix) const;
+  /// Whether `address` lies in one of them.
+  bool is_loaded(std::uintptr_t address) const { return object_at(address) != nullptr; }
 
   /// The paths of the shared libraries, in the order of loading, with links to folders resolved.
   std::vector<std::string> libraries() const;
 
-  /// Groups counts by file, with addresses as that file's symbol table has them.
-  std::vector<protocol::Sites> locate(const std::map<std::uintptr_t, SiteCount>& counts) const;
+  /// Groups counts, which are by address, by file.
+  std::vector<protocol::Sites> locate(const std::map<std::uintptr_t, std::int64_t>& counts) const;
 
  private:
   struct Object {

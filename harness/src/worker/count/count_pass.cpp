@@ -1,13 +1,14 @@
 #include "worker/count/count_pass.h"
 
 #include <cstdlib>
+#include <optional>
 
 #include "core/measurement.h"
+#include "worker/count/call_budget.h"
 #include "worker/count/callgrind_counter.h"
+#include "worker/count/engine_counter.h"
 #include "worker/count/loaded_shim.h"
-#include "worker/count/stepped_counter.h"
 #include "worker/count/tally.h"
-#include "worker/count/thread_watch.h"
 #include "worker/gpu/hardware_counters.h"
 #include "worker/sampler.h"
 
@@ -16,121 +17,213 @@ namespace {
 
 using protocol::CountMethod;
 
-/// Counts are means over this many calls, so that a cost that comes every few calls is in them.
-constexpr int kCalls = 64;
-constexpr int kSlowCalls = 4;
-constexpr double kSlowCallNs = 2e6;
-/// Unmeasured calls before those. They let a rehearsal's copy of the process warm its caches.
-constexpr int kLeadIn = 8;
+constexpr int kMostCalls = 1 << 19;
+/// Where each call has to be counted by itself, or the instructions are not known.
+constexpr int kMostSeparateCalls = 1 << 12;
 
-template <class T>
-T on_harness_heap() {
-  const HarnessHeap heap;
-  return T();
+double steady_seconds() { return steady_nanoseconds() / 1e9; }
+
+bool wants_host_counts(const protocol::RunPass& request) {
+  return !std::ranges::all_of(request.metrics,
+                              [](const std::string& metric) { return metric.starts_with("gpu."); });
 }
 
-/// One run of calls, and all that watches it.
-class Window {
+/// Makes one more call, to list the libtorch operators in it.
+void add_operators(const Subject& subject, protocol::Reading& reading) {
+  if (subject.framework != nullptr) {
+    subject.prepare();
+    Breakdown& calls = reading.breakdowns[kByOperator];
+    for (const OperatorUse& use : subject.framework->operators([&] { subject.body(1); }, [] {})) {
+      calls[use.name] = use.calls;
+    }
+  }
+}
+
+/// Makes a body's calls, and counts all that happens on the host meanwhile.
+class HostCounts {
  public:
-  /// Makes one more unmeasured call, to learn what the body is like.
-  Window(const Subject& subject, const protocol::RunPass& request)
+  HostCounts(const Subject& subject, const protocol::RunPass& request)
       : subject_(&subject), request_(&request) {
-    watched_call(true, [&] {
-      const double start = steady_nanoseconds();
-      subject.body(1);
-      is_quick_ = steady_nanoseconds() - start < kSlowCallNs;
-    });
-    calls_ = is_quick_ ? kCalls : kSlowCalls;
-    calls_ = request.calls != 0 ? request.calls : calls_;
+    const HarnessHeap heap;
+    if (request.method == CountMethod::Engine) {
+      engine_.emplace(subject, request.explain);
+    }
   }
 
   Readings measure() {
-    const int lead_in = calls_ == kCalls ? kLeadIn : 0;
-    const auto counter = make_counter(lead_in);
-    for (int call = 0; call < lead_in; ++call) {
-      subject_->call();
-    }
-    for (int call = 0; call < calls_; ++call) {
-      watched_call(call == 0 || subject_->reset, [&] {
-        tally_.begin();
-        counter ? counter->call() : subject_->body(1);
-        tally_.end();
-      });
+    start_afresh();
+    count(1);
+    const protocol::Reading first = first_call();
+
+    // Caches and plans are still being built in the next two calls, so they are left out, unless
+    // the body is so slow that they are all that it gets.
+    start_afresh();
+    count(1);
+    const double before_last = steady_seconds();
+    count(1);
+    const Spent two{.calls = kFewestCalls, .seconds = 2 * (steady_seconds() - before_last)};
+    if (!are_all(two)) {
+      start_afresh();
+      count_doubling();
     }
 
-    Readings readings = tally_.readings(*request_);
-    if (is_stepped() && (!counter || threads_.saw_work() || threads_.has_new_thread())) {
-      readings.push_back(unmeasured("instructions", protocol::ReadingStatus::OtherThreads));
-    } else if (counter) {
-      readings.push_back(counter->finish());
+    const HarnessHeap heap;
+    Readings all;
+    natively([&] {
+      all = readings();
+      explain(all);
+    });
+    if (wants(*request_, kFirstCall)) {
+      all.push_back(first);
     }
-    return readings;
+    return all;
   }
 
  private:
-  bool is_stepped() const { return request_->method == CountMethod::Step; }
+  void natively(const Work& work) const { engine_ ? engine_->run_natively(work) : work(); }
 
-  template <class Call>
-  void watched_call(bool settle, Call call) {
-    subject_->prepare();
-    subject_->finish();
-    threads_.begin(settle && is_stepped());
-    call();
-    threads_.end();
-    subject_->finish();
-    subject_->alive();
+  void start_afresh() {
+    const HarnessHeap heap;
+    if (engine_) {
+      engine_->settle();
+      engine_->clear();
+    }
+    tally_.emplace();
+    calls_ = 0;
   }
 
-  std::unique_ptr<SteppedCounter> make_counter(int lead_in) const {
-    const HarnessHeap heap;
-    if (!is_stepped() || threads_.saw_work()) {
-      return nullptr;
+  void count(int calls) {
+    const bool separately = subject_->needs_preparing() || subject_->gpu != nullptr;
+    const int together = separately ? 1 : calls;
+    for (int made = 0; made < calls; made += together) {
+      subject_->prepare();
+      subject_->finish();
+      if (engine_) {
+        engine_->settle();
+      }
+      tally_->begin();
+      engine_ ? engine_->count(together) : subject_->body(together);
+      tally_->end(together);
+      subject_->finish();
+      subject_->alive();
     }
-    // CUDA does not survive a fork.
-    const bool can_rehearse = is_quick_ && lead_in != 0 && subject_->gpu == nullptr;
-    return std::make_unique<SteppedCounter>(
-        *subject_,
-        can_rehearse ? rehearse(*subject_, lead_in, calls_)
-                     : std::vector<Outlook>(static_cast<std::size_t>(calls_)),
-        request_->trap_budget);
+    if (engine_) {
+      engine_->subtract_overhead(together, calls / together);
+    }
+    calls_ += calls;
+  }
+
+  void count_doubling() {
+    const auto totals = [&] { return engine_ ? engine_->totals() : engine::Totals{}; };
+    const engine::Totals before = totals();
+    const double start = steady_seconds();
+    for (count(2 * kFewestCalls);; count(calls_)) {
+      const engine::Totals now = totals();
+      if (are_all({calls_, static_cast<double>(now.executed - before.executed),
+                   steady_seconds() - start,
+                   (now.cache_used - before.cache_used) / (1 - before.cache_used)})) {
+        return;
+      }
+    }
+  }
+
+  /// Whether the calls so far are all that this pass makes.
+  bool are_all(const Spent& spent) const {
+    if (request_->calls != 0) {
+      return spent.calls >= request_->calls ||
+             (spent.seconds > kCountingSeconds / 2 && has_surely_regressed());
+    }
+    const bool many = engine_ && !subject_->needs_preparing() && subject_->gpu == nullptr;
+    return are_enough(spent, many ? kMostCalls : kMostSeparateCalls, request_->preferred_calls);
+  }
+
+  /// The two calls that are usually left out prove nothing about the later ones.
+  bool has_surely_regressed() const {
+    const HarnessHeap heap;
+    return calls_ > kFewestCalls && std::ranges::any_of(readings(), [&](const auto& reading) {
+             const auto ceiling = request_->ceilings.find(reading.metric);
+             return ceiling != request_->ceilings.end() &&
+                    reading.value * calls_ >
+                        ceiling->second * static_cast<double>(subject_->samples) * request_->calls;
+           });
+  }
+
+  protocol::Reading first_call() const {
+    const HarnessHeap heap;
+    protocol::Reading reading = unavailable(kFirstCall);
+    if (engine_) {
+      natively([&] {
+        reading = engine_->instructions(kFirstCall, 1);
+        if (request_->explain && wants(*request_, kFirstCall)) {
+          engine_->add_sites(reading, false);
+        }
+      });
+    }
+    // What only the first call does, such as running a compiler, is no reason to fail.
+    if (reading.status == protocol::ReadingStatus::Failed) {
+      reading.status = protocol::ReadingStatus::Unavailable;
+    }
+    return reading;
+  }
+
+  static protocol::Reading unavailable(const std::string& metric) {
+    return unmeasured(metric, protocol::ReadingStatus::Unavailable,
+                      "only the counting engine, on x86-64, measures it");
+  }
+
+  Readings readings() const {
+    Readings all = tally_->readings(*request_);
+    if (engine_ && wants(*request_, "instructions")) {
+      all.push_back(engine_->instructions("instructions", calls_));
+    }
+    if (wants(*request_, "syscalls")) {
+      all.push_back(engine_ ? engine_->system_calls(calls_) : unavailable("syscalls"));
+    }
+    for (protocol::Reading& reading : all) {
+      reading.may_see_time = engine_ && engine_->totals().may_see_time;
+    }
+    return all;
+  }
+
+  void explain(Readings& all) const {
+    const auto instructions = std::ranges::find(all, "instructions", &protocol::Reading::metric);
+    if (engine_ && request_->explain && instructions != all.end()) {
+      engine_->add_sites(*instructions, true);
+      add_operators(*subject_, *instructions);
+    }
   }
 
   const Subject* subject_;
   const protocol::RunPass* request_;
-  ThreadWatch threads_ = on_harness_heap<ThreadWatch>();
-  Tally tally_ = on_harness_heap<Tally>();
-  bool is_quick_ = false;
+  std::optional<EngineCounter> engine_;
+  std::optional<Tally> tally_;
   int calls_ = 0;
 };
 
 }  // namespace
 
-void start_fresh_heap() {
-  ::unsetenv("LD_PRELOAD");  // Programs that the case starts are not counted.
+void prepare_for_counting(const protocol::RunPass& request) {
+  if (request.method == CountMethod::Engine) {
+    EngineCounter::follow_children();
+  } else {
+    ::unsetenv("LD_PRELOAD");  // Programs that the case starts are not counted.
+  }
   loaded_shim().use_case_heap(true);
 }
 
 Readings count_pass(const Subject& subject, const protocol::RunPass& request) {
-  // Callgrind's process counts nothing else, so that the other figures outlive a change of method.
-  Readings readings;
   if (request.method == CountMethod::Callgrind) {
-    readings = {count_with_callgrind(subject, request.calls)};
-  } else {
-    subject.warm_up();
-    readings = Window(subject, request).measure();
-  }
-  const auto instructions = std::ranges::find(readings, "instructions", &protocol::Reading::metric);
-  if (request.explain && subject.framework != nullptr && instructions != readings.end()) {
-    subject.prepare();
-    Breakdown& calls = instructions->breakdowns[kByOperator];
-    for (const OperatorUse& use : subject.framework->operators([&] { subject.body(1); }, [] {})) {
-      calls[use.name] = use.calls;
+    protocol::Reading reading = count_with_callgrind(subject, request.calls);
+    if (request.explain) {
+      add_operators(subject, reading);
     }
+    return {reading};
   }
-  if (subject.gpu != nullptr) {
-    std::ranges::move(read_gpu_counters(subject, request), std::back_inserter(readings));
+  if (wants_host_counts(request)) {
+    return HostCounts(subject, request).measure();
   }
-  return readings;
+  subject.warm_up();
+  return read_gpu_counters(subject, request);
 }
 
 }  // namespace driftgate::worker

@@ -1,6 +1,9 @@
 #include "worker/count/tally.h"
 
+#include <dlfcn.h>
+
 #include <cstdlib>
+#include <filesystem>
 
 #include "worker/count/loaded_shim.h"
 
@@ -9,14 +12,26 @@ namespace {
 
 using protocol::ReadingStatus;
 
-/// An allocator that is linked into the executable comes before the shim.
-bool allocations_reach_shim() {
+/// Why allocations do not reach the shim, or "". An allocator that is linked into the executable
+/// comes before it, and any allocator's `operator new` before the C++ library's.
+std::string why_shim_is_bypassed() {
   const std::uint64_t before = loaded_shim().totals().allocations;
   const std::unique_ptr<void, void (*)(void*)> from_c(std::malloc(1), std::free);
   const auto from_cpp = std::make_unique<char>();
   keep(from_c);
   keep(from_cpp);
-  return loaded_shim().totals().allocations >= before + 2;
+  if (loaded_shim().totals().allocations >= before + 2) {
+    return "";
+  }
+  Dl_info owner{};
+  ::dladdr(::dlsym(RTLD_DEFAULT, "_Znwm"), &owner);  // operator new
+  const std::string file =
+      std::filesystem::path(owner.dli_fname == nullptr ? "" : owner.dli_fname).filename();
+  const char* preloaded = std::getenv("LD_PRELOAD");
+  if (!file.empty() && preloaded != nullptr && std::string_view(preloaded).contains(file)) {
+    return file + " is an allocator; take it out of LD_PRELOAD";
+  }
+  return "the executable has an allocator of its own; link the cases without it";
 }
 
 Better better_for(const Trigger& trigger) {
@@ -26,7 +41,7 @@ Better better_for(const Trigger& trigger) {
 
 }  // namespace
 
-Tally::Tally() {
+Tally::Tally() : bypassed_(why_shim_is_bypassed()) {
   for (const Trigger* trigger : triggers()) {
     counters_.push_back({trigger});
   }
@@ -43,9 +58,9 @@ void Tally::add_totals(std::uint64_t sign) {
 
 void Tally::begin() { add_totals(UINT64_MAX); }  // Minus one, in modular arithmetic.
 
-void Tally::end() {
+void Tally::end(int calls) {
   add_totals(1);
-  ++calls_;
+  calls_ += calls;
 }
 
 Readings Tally::readings(const protocol::RunPass& request) const {
@@ -56,16 +71,13 @@ Readings Tally::readings(const protocol::RunPass& request) const {
   for (const auto& [metric, total] :
        {std::pair{"allocations", heap_.allocations}, {"allocated_bytes", heap_.allocated_bytes}}) {
     if (wants(request, metric)) {
-      readings.push_back(
-          allocations_reach_shim()
-              ? per_call(metric, total, "shim")
-              : unmeasured(
-                    metric, ReadingStatus::Unavailable,
-                    "the executable has an allocator of its own; link the cases without it"));
+      readings.push_back(bypassed_.empty()
+                             ? per_call(metric, total, "heap shim")
+                             : unmeasured(metric, ReadingStatus::Unavailable, bypassed_));
     }
   }
   for (const auto& [trigger, total] : counters_) {
-    readings.push_back(per_call(std::string("counter.") + trigger->name(), total, "trigger"));
+    readings.push_back(per_call(std::string("counter.") + trigger->name(), total, "trigger count"));
     readings.back().better = better_for(*trigger);
   }
   for (const std::string& metric : request.metrics) {

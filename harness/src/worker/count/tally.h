@@ -12,9 +12,9 @@ class Tally {
  public:
   Tally();
 
-  /// These two go round a call, and never allocate.
+  /// These two go round some calls, and never allocate.
   void begin();
-  void end();
+  void end(int calls);
 
   /// The heap metrics that `request` asks for, and every counter, whether asked for or not: a
   /// library that the setup loaded may have brought some.
@@ -28,6 +28,7 @@ class Tally {
 
   void add_totals(std::uint64_t sign);
 
+  std::string bypassed_;  ///< Why allocations cannot be counted.
   std::vector<Counted> counters_;
   shim::Totals heap_{};
   int calls_ = 0;

@@ -9,14 +9,15 @@
 #include "worker/shim/arena.h"
 #include "worker/shim/bytes.h"
 #include "worker/shim/ledger.h"
+#include "worker/shim/replacements.h"
 #include "worker/shim/shim.h"
 
 namespace driftgate::shim {
 namespace {
 
 void record(std::size_t size) {
-  allocations.fetch_add(1, std::memory_order_relaxed);
-  allocated_bytes.fetch_add(size, std::memory_order_relaxed);
+  heap_counts->allocations.fetch_add(1, std::memory_order_relaxed);
+  heap_counts->allocated_bytes.fetch_add(size, std::memory_order_relaxed);
 }
 
 void* allocate(std::size_t size, std::size_t alignment = 1) {
@@ -31,7 +32,7 @@ void* allocate(std::size_t size, std::size_t alignment = 1) {
 
 std::size_t page_size() { return static_cast<std::size_t>(::getpagesize()); }
 
-Totals totals() { return {allocations.load(), allocated_bytes.load(), charged.load()}; }
+Totals totals() { return {heap_counts->allocations, heap_counts->allocated_bytes, charged}; }
 
 [[gnu::constructor]] void install_fork_handlers() {
   ::pthread_atfork(arena::lock, arena::unlock, arena::unlock);
@@ -39,8 +40,7 @@ Totals totals() { return {allocations.load(), allocated_bytes.load(), charged.lo
 
 }  // namespace
 
-DRIFTGATE_SHIM_EXPORT const Interface driftgate_shim_interface{totals, [] { return charged_here; },
-                                                               arena::use_case_heap};
+DRIFTGATE_SHIM_EXPORT const Interface driftgate_shim_interface{totals, arena::use_case_heap};
 
 DRIFTGATE_SHIM_EXPORT void* malloc(std::size_t size) noexcept { return allocate(size); }
 
@@ -53,7 +53,7 @@ DRIFTGATE_SHIM_EXPORT void free(void* pointer) noexcept {
 DRIFTGATE_SHIM_EXPORT void* calloc(std::size_t count, std::size_t size) noexcept {
   std::size_t bytes = 0;
   void* pointer = allocate(__builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes);
-  if (pointer != nullptr) {
+  if (pointer != nullptr && bytes < arena::kFreshPagesBytes) {
     charge(bytes);
     fill_bytes(pointer, 0, bytes);
   }
@@ -121,5 +121,17 @@ DRIFTGATE_SHIM_EXPORT void* pvalloc(std::size_t size) noexcept {
 DRIFTGATE_SHIM_EXPORT std::size_t malloc_usable_size(void* pointer) noexcept {
   return pointer == nullptr ? 0 : arena::size_of(pointer);
 }
+
+const Replacement kAllocatorFunctions[] = {DRIFTGATE_REPLACEMENT(malloc),
+                                           DRIFTGATE_REPLACEMENT(free),
+                                           DRIFTGATE_REPLACEMENT(calloc),
+                                           DRIFTGATE_REPLACEMENT(realloc),
+                                           DRIFTGATE_REPLACEMENT(memalign),
+                                           DRIFTGATE_REPLACEMENT(aligned_alloc),
+                                           DRIFTGATE_REPLACEMENT(posix_memalign),
+                                           DRIFTGATE_REPLACEMENT(valloc),
+                                           DRIFTGATE_REPLACEMENT(pvalloc),
+                                           DRIFTGATE_REPLACEMENT(malloc_usable_size),
+                                           {}};
 
 }  // namespace driftgate::shim

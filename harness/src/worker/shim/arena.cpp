@@ -20,8 +20,6 @@ constexpr std::size_t kChunkBytes = std::size_t{64} << 20U;
 constexpr std::size_t kPage = 4096;
 constexpr std::size_t kSmallBytes = 1024;
 constexpr std::size_t kGranule = 16;
-/// Blocks of this size give their pages back when they are released.
-constexpr std::size_t kReturnBytes = std::size_t{16} << 20U;
 
 /// Lies just below each pointer that is handed out.
 struct Header {
@@ -94,7 +92,7 @@ char* take_block(Heap& heap, std::size_t size_class) {
     return reinterpret_cast<char*>(block);
   }
   const std::size_t bytes = bytes_of(size_class);
-  if (bytes >= kReturnBytes) {
+  if (bytes >= kFreshPagesBytes) {
     return map(heap, bytes);
   }
   if (bytes > heap.unused_bytes) {
@@ -143,7 +141,7 @@ void* allocate(std::size_t size, std::size_t alignment) {
 void release(void* pointer) {
   const Header header = header_of(pointer);
   char* start = static_cast<char*>(pointer) - header.offset;
-  if (const std::size_t bytes = bytes_of(header.size_class); bytes >= kReturnBytes) {
+  if (const std::size_t bytes = bytes_of(header.size_class); bytes >= kFreshPagesBytes) {
     ::madvise(start, bytes, MADV_DONTNEED);
   }
   const Guard guard;

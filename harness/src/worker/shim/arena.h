@@ -6,6 +6,10 @@
 /// while it was in use.
 namespace driftgate::shim::arena {
 
+/// An allocation of this size gets untouched pages, which are zero and cost nothing until they are
+/// used. glibc does the same from 32 MiB.
+inline constexpr std::size_t kFreshPagesBytes = std::size_t{32} << 20U;
+
 /// `alignment` is a power of two. Null if memory runs out.
 void* allocate(std::size_t size, std::size_t alignment);
 void release(void* pointer);

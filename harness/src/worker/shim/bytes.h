@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// The shim's own loops over memory. It cannot call glibc's: Callgrind would count them.
+// The shim's own loops over memory. It cannot call glibc's, which use registers that the engine
+// does not save, and which Callgrind would count.
 namespace driftgate::shim {
 
 using Chunk [[gnu::vector_size(16), gnu::may_alias, gnu::aligned(1)]] = unsigned char;
@@ -31,6 +32,22 @@ inline void move_bytes(void* destination, const void* source, std::size_t size) 
       to[size - 1] = from[size - 1];
     }
   }
+}
+
+/// How many bytes at the start are equal. It may read all `size` of them.
+inline std::size_t common_bytes(const void* left, const void* right, std::size_t size) {
+  using Word [[gnu::may_alias, gnu::aligned(1)]] = std::uint64_t;
+  const auto* one = static_cast<const unsigned char*>(left);
+  const auto* other = static_cast<const unsigned char*>(right);
+  std::size_t at = 0;
+  while (at + sizeof(Word) <= size &&
+         *reinterpret_cast<const Word*>(one + at) == *reinterpret_cast<const Word*>(other + at)) {
+    at += sizeof(Word);
+  }
+  while (at < size && one[at] == other[at]) {
+    ++at;
+  }
+  return at;
 }
 
 inline void fill_bytes(void* destination, unsigned char value, std::size_t size) {

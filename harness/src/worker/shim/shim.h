@@ -10,14 +10,12 @@ namespace driftgate::shim {
 struct Totals {
   std::uint64_t allocations;
   std::uint64_t allocated_bytes;
-  std::uint64_t charged;  ///< Instructions charged for mem* and str* calls, by their length.
+  std::uint64_t charged;  ///< For mem* and str* calls, by their length. The engine counts its own.
 };
 
 struct Interface {
   /// Over all threads, since the process started.
   Totals (*totals)();
-  /// The calling thread's share of `Totals::charged`. Safe in a signal handler.
-  std::uint64_t (*charged_here)();
   /// Chooses the heap for later allocations. The case's lies at a fixed address, and is untouched
   /// until it is first chosen.
   void (*use_case_heap)(bool);

@@ -3,6 +3,7 @@
 
 #include "worker/shim/bytes.h"
 #include "worker/shim/ledger.h"
+#include "worker/shim/replacements.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): glibc's names.
 extern "C" {
@@ -37,6 +38,18 @@ int compare(const void* left, const void* right, size_t limit, bool stop_at_zero
     return c != other[i] || (stop_at_zero && c == 0);
   });
   return at == limit ? 0 : static_cast<const unsigned char*>(left)[at] - other[at];
+}
+
+/// How many characters at the start of `text` are in `set`, or are not.
+size_t span(const char* text, const char* set, bool inside) {
+  std::uint64_t members[4] = {};  // NOLINT(modernize-avoid-c-arrays): <array> declares these names.
+  scan(set, SIZE_MAX, [&](unsigned char c, size_t /*at*/) {
+    members[c / 64] |= std::uint64_t{1} << (c % 64U);
+    return c == 0;
+  });
+  return scan(text, SIZE_MAX, [&](unsigned char c, size_t /*at*/) {
+    return c == 0 || (((members[c / 64] >> (c % 64U)) & 1U) != 0) != inside;
+  });
 }
 
 /// Returns the end of the copy.
@@ -108,6 +121,10 @@ DRIFTGATE_SHIM_EXPORT void* memchr(const void* start, int value, size_t size) {
   return at == size ? nullptr : byte_at(start, at);
 }
 
+DRIFTGATE_SHIM_EXPORT void* rawmemchr(const void* start, int value) {
+  return memchr(start, value, SIZE_MAX);
+}
+
 DRIFTGATE_SHIM_EXPORT void* memrchr(const void* start, int value, size_t size) {
   size_t end = size;
   while (end > 0 && *byte_at(start, end - 1) != static_cast<char>(value)) {
@@ -153,15 +170,59 @@ DRIFTGATE_SHIM_EXPORT char* strcpy(char* to, const char* from) {
   return to;
 }
 
-DRIFTGATE_SHIM_EXPORT char* strncpy(char* to, const char* from, size_t size) {
+DRIFTGATE_SHIM_EXPORT char* stpncpy(char* to, const char* from, size_t size) {
   const size_t used = length(from, size);
-  memset(copy(to, from, used), 0, size - used);
+  return static_cast<char*>(memset(copy(to, from, used), 0, size - used));
+}
+
+DRIFTGATE_SHIM_EXPORT char* strncpy(char* to, const char* from, size_t size) {
+  stpncpy(to, from, size);
   return to;
 }
 
 DRIFTGATE_SHIM_EXPORT char* strcat(char* to, const char* from) {
   stpcpy(to + length(to), from);
   return to;
+}
+
+DRIFTGATE_SHIM_EXPORT char* strncat(char* to, const char* from, size_t limit) {
+  *copy(to + length(to), from, length(from, limit)) = 0;
+  return to;
+}
+
+DRIFTGATE_SHIM_EXPORT size_t strspn(const char* text, const char* set) {
+  return span(text, set, true);
+}
+
+DRIFTGATE_SHIM_EXPORT size_t strcspn(const char* text, const char* set) {
+  return span(text, set, false);
+}
+
+DRIFTGATE_SHIM_EXPORT char* strpbrk(const char* text, const char* set) {
+  char* found = byte_at(text, span(text, set, false));
+  return *found == 0 ? nullptr : found;
+}
+
+DRIFTGATE_SHIM_EXPORT char* strstr(const char* text, const char* wanted) {
+  bool matches = false;
+  const size_t at = scan(text, SIZE_MAX, [&](unsigned char c, size_t start) {
+    size_t same = 0;
+    while (wanted[same] != 0 && text[start + same] == wanted[same]) {
+      ++same;
+    }
+    matches = wanted[same] == 0;
+    return matches || c == 0;
+  });
+  return matches ? byte_at(text, at) : nullptr;
+}
+
+DRIFTGATE_SHIM_EXPORT size_t wcslen(const wchar_t* text) {
+  size_t size = 0;
+  while (text[size] != 0) {
+    ++size;
+  }
+  charge(size * sizeof(wchar_t));
+  return size;
 }
 
 DRIFTGATE_SHIM_EXPORT char* getenv(const char* name) {
@@ -177,6 +238,36 @@ DRIFTGATE_SHIM_EXPORT char* getenv(const char* name) {
   }
   return nullptr;
 }
+
+const Replacement kStringFunctions[] = {DRIFTGATE_REPLACEMENT(memmove),
+                                        DRIFTGATE_REPLACEMENT(memcpy),
+                                        DRIFTGATE_REPLACEMENT(mempcpy),
+                                        DRIFTGATE_REPLACEMENT(memset),
+                                        DRIFTGATE_REPLACEMENT(memcmp),
+                                        DRIFTGATE_REPLACEMENT(__memcmpeq),
+                                        DRIFTGATE_REPLACEMENT(memchr),
+                                        DRIFTGATE_REPLACEMENT(rawmemchr),
+                                        DRIFTGATE_REPLACEMENT(memrchr),
+                                        DRIFTGATE_REPLACEMENT(strlen),
+                                        DRIFTGATE_REPLACEMENT(strnlen),
+                                        DRIFTGATE_REPLACEMENT(strcmp),
+                                        DRIFTGATE_REPLACEMENT(strncmp),
+                                        DRIFTGATE_REPLACEMENT(strchrnul),
+                                        DRIFTGATE_REPLACEMENT(strchr),
+                                        DRIFTGATE_REPLACEMENT(strrchr),
+                                        DRIFTGATE_REPLACEMENT(stpcpy),
+                                        DRIFTGATE_REPLACEMENT(strcpy),
+                                        DRIFTGATE_REPLACEMENT(stpncpy),
+                                        DRIFTGATE_REPLACEMENT(strncpy),
+                                        DRIFTGATE_REPLACEMENT(strcat),
+                                        DRIFTGATE_REPLACEMENT(strncat),
+                                        DRIFTGATE_REPLACEMENT(strspn),
+                                        DRIFTGATE_REPLACEMENT(strcspn),
+                                        DRIFTGATE_REPLACEMENT(strpbrk),
+                                        DRIFTGATE_REPLACEMENT(strstr),
+                                        DRIFTGATE_REPLACEMENT(wcslen),
+                                        DRIFTGATE_REPLACEMENT(getenv),
+                                        {}};
 
 }  // namespace driftgate::shim
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

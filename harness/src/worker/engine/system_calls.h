@@ -1,0 +1,18 @@
+#pragma once
+
+// Counts the program's system calls, and follows those that start a thread, a process or a program,
+// that change code, or that install a signal handler.
+
+#include "worker/engine/dispatcher.h"
+
+namespace driftgate::engine {
+
+// Both return where to go on.
+
+Address before_system_call(const Exit& exit, Registers& registers);
+Address after_system_call(const Exit& exit, Registers& registers);
+
+/// For a program that has just started: lets the ledger know that it did not slip away.
+void note_program_started();
+
+}  // namespace driftgate::engine
