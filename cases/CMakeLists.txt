@@ -1,5 +1,6 @@
 driftgate_add_cases(driftgate_cases
-  SOURCES kernels.cpp mlp.cpp overhead_autograd.cpp overhead_operators.cpp task_tree.cpp)
+  SOURCES kernels.cpp mlp.cpp networks.cpp overhead_autograd.cpp overhead_operators.cpp
+    task_tree.cpp)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(driftgate_cases PRIVATE OpenMP::OpenMP_CXX)
 
