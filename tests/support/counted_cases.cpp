@@ -28,6 +28,10 @@ DRIFTGATE_CASE("expects", Options().expect_counter("fallbacks", 0)) { bump(bench
 
 DRIFTGATE_CASE("misspelt", Options().expect_counter("falbacks", 0)) { bump(bench); }
 
+DRIFTGATE_CASE("chooses", Options().metrics({"counter.launches"}).expect_counter("fallbacks", 0)) {
+  bump(bench);
+}
+
 DRIFTGATE_CASE("plugin") {
   if (knob("LOAD", 1) == 0) {
     bump(bench);

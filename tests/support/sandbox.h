@@ -44,7 +44,9 @@ struct Scripted {
                                                         {"allocations", {20}},
                                                         {"allocated_bytes", {4000}}};
   /// "device", "gpu_model", "unmeasurable", "compiler", "threads", "threshold", "probe",
-  /// "unavailable" (a metric), "omit" (a metric), "fail" (a message) and "hang".
+  /// "unavailable" (a metric), "omit" (a metric), "fail" (a message), "hang", "metrics" (its
+  /// choice, with commas), "late_counter" (one that its setup loads), "milliseconds" (of a pass)
+  /// and "described_in" (a file that notes each description).
   std::map<std::string, std::string> facts = {};
 
   Scripted& with(const std::string& metric, std::vector<double> values) {

@@ -27,6 +27,9 @@ class Script {
 
   protocol::Reply operator()(const protocol::Describe& request) const {
     const std::string& name = request.case_name;
+    if (const std::string list = fact(name, "described_in"); !list.empty()) {
+      std::ofstream(list, std::ios::app) << name + "\n";
+    }
     protocol::Description out;
     out.spec = spec(name);
     out.config = "Release";
@@ -48,10 +51,15 @@ class Script {
     const auto turn = std::ranges::count(split(read_file("log"), '\n'), "begin " + kind);
     std::ofstream("log", std::ios::app) << "begin " + kind + "\n";
     // Long enough for another process to get in between, if the lock lets it.
-    std::this_thread::sleep_for(
-        std::chrono::milliseconds(fact(name, "hang").empty() ? 2 : 600'000));
+    std::this_thread::sleep_for(std::chrono::milliseconds(
+        fact(name, "hang").empty() ? std::stoi(fact(name, "milliseconds", "2")) : 600'000));
     protocol::PassResult result;
-    for (const std::string& metric : request.metrics) {
+    std::vector<std::string> metrics = request.metrics;
+    if (const std::string late = fact(name, "late_counter");
+        kind == "count" && !late.empty() && !std::ranges::contains(metrics, late)) {
+      metrics.push_back(late);
+    }
+    for (const std::string& metric : metrics) {
       if (metric != fact(name, "omit")) {
         auto& added =
             result.readings.emplace_back(reading(name, metric, static_cast<std::size_t>(turn)));
@@ -79,6 +87,7 @@ class Script {
     out.device = fact(name, "device", "cpu");
     out.unmeasurable = fact(name, "unmeasurable");
     out.threads = std::stoi(fact(name, "threads", "1"));
+    out.metrics = split(fact(name, "metrics"), ',');
     if (const std::string threshold = fact(name, "threshold"); !threshold.empty()) {
       out.thresholds["*"] = threshold;
     }

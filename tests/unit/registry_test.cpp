@@ -51,6 +51,17 @@ TEST_CASE("a single device or thread count stays out of the name") {
   CHECK(tests.at(0).spec.threads == 4);
 }
 
+TEST_CASE("a choice of metrics goes to every test of the case, and must not be empty") {
+  const auto tests = expand({[] {
+    return Declaration{
+        "k", Options().metrics({"instructions"}).axis("n", {1, 2}).metrics({"time", "gpu.*"})};
+  }});
+  CHECK(tests.at(1).spec.metrics == std::vector<std::string>{"time", "gpu.*"});
+  CHECK(expand({[] { return Declaration{"k"}; }}).at(0).spec.metrics.empty());
+  CHECK_THAT(problem_of([] { return Declaration{"k", Options().metrics({})}; }),
+             has("at least one metric"));
+}
+
 TEST_CASE("a case reads its axes in their own types") {
   const auto declare = [] {
     return Declaration{

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -47,6 +48,7 @@ struct OptionValues {
   int interop_threads = 0;
   std::string cache = "warm";
   std::vector<std::string> labels;
+  std::optional<std::vector<std::string>> metrics;
   std::vector<std::pair<std::string, std::string>> thresholds;
   std::vector<std::pair<std::string, std::string>> stale_limits;
   std::vector<std::pair<std::string, double>> expected_counters;
@@ -87,6 +89,10 @@ class Options {
 
   /// CTest labels, beside `driftgate`.
   Options& labels(std::initializer_list<const char*> names);
+
+  /// Measures and gates only these metrics, and not all that apply. A family such as "gpu.*" or
+  /// "counter.*" stands for its members. A later call replaces an earlier one.
+  Options& metrics(std::initializer_list<const char*> names);
 
   /// How much worse a metric may get: "10%", "exact", or an amount such as "200ns" or "4KiB".
   Options& threshold(std::string metric, std::string limit);

@@ -36,6 +36,23 @@ bool speaks_for(const Suite& suite, const std::string& machine) {
          });
 }
 
+/// A file that cannot be read is left for its test to report.
+std::vector<Orphan> unchosen_metrics(const Folder& folder, const std::string& machine,
+                                     const std::string& test, const MetricChoice& choice) {
+  std::vector<Orphan> orphans;
+  try {
+    const Baseline file = folder.load(machine, test).value_or(Baseline());
+    for (const auto& [metric, stored] : file.metrics) {
+      if (!choice.includes(metric)) {
+        orphans.push_back({machine, folder.path_of(machine, test), test, metric});
+      }
+    }
+  } catch (const Error&) {
+    return {};
+  }
+  return orphans;
+}
+
 }  // namespace
 
 std::vector<Orphan> find_orphans(const Folder& folder, const ProjectFile& project,
@@ -64,8 +81,25 @@ std::vector<Orphan> find_orphans(const Folder& folder, const ProjectFile& projec
         orphans.push_back(std::move(orphan));
       }
     }
+    for (const auto& [test, choice] : suite.choices) {
+      if (!choice.names().empty() && !project.is_optional(test)) {
+        orphans.append_range(unchosen_metrics(folder, machine, test, choice));
+      }
+    }
   }
   return orphans;
+}
+
+void remove_orphans(const Folder& folder, const std::vector<Orphan>& orphans) {
+  for (const Orphan& orphan : orphans) {
+    if (orphan.metric.empty()) {
+      folder.remove(orphan.file);
+    } else {
+      Baseline rest = read_baseline(orphan.file);
+      rest.metrics.erase(orphan.metric);
+      folder.save({{orphan.machine, std::move(rest)}});
+    }
+  }
 }
 
 std::vector<std::string> unused_entries(const Folder& folder, const ProjectFile& project,

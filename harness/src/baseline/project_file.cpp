@@ -36,9 +36,25 @@ gate::LimitLayer layer_from(const Json& in) {
   return layer;
 }
 
+std::vector<std::string> metrics_from(const Json& list, const std::string& case_name) {
+  if (!list.is_array() || list.empty() || !std::ranges::all_of(list, &Json::is_string)) {
+    throw BadWord(
+        case_name,
+        fmt::format(R"("metrics" of {} must be a list of one or more names, such as ["time"])",
+                    case_name));
+  }
+  auto names = list.get<std::vector<std::string>>();
+  std::ranges::for_each(names, check_chosen_metric);
+  return names;
+}
+
 void add_case(const std::string& name, const Json& in, ProjectFile& project) {
-  allow_keys(in, {"thresholds", "stale_limits", "quarantine", "optional"}, "the case " + name);
+  allow_keys(in, {"thresholds", "stale_limits", "metrics", "quarantine", "optional"},
+             "the case " + name);
   project.cases[name] = layer_from(in);
+  if (in.contains("metrics")) {
+    project.metrics[name] = metrics_from(in["metrics"], name);
+  }
   if (in.contains("quarantine")) {
     const Json& reason = in["quarantine"];
     if (!reason.is_string() || trim(reason.get<std::string>()).empty()) {
@@ -92,6 +108,19 @@ std::string ProjectFile::quarantine_of(const std::string& test_name) const {
 bool ProjectFile::is_optional(const std::string& test_name) const {
   return std::ranges::any_of(
       optional, [&](const std::string& pattern) { return matches_case(pattern, test_name); });
+}
+
+std::vector<std::string> ProjectFile::metrics_of(const std::string& test_name) const {
+  const auto patterns = gate::patterns_for(test_name, metrics);
+  return patterns.empty() ? std::vector<std::string>() : metrics.at(patterns.back());
+}
+
+void check_chosen_metric(const std::string& name) {
+  // A selection knows the families, and refuses other names. It would let a list or a blank by.
+  if (name != "*" && MetricSelection(name).names() != std::vector{name}) {
+    throw BadWord(name,
+                  fmt::format("'{}' is not one metric; give each as a name of its own", name));
+  }
 }
 
 std::filesystem::path project_file_in(const std::filesystem::path& folder) {

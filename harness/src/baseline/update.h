@@ -13,7 +13,7 @@ enum class Action : std::uint8_t {
   Unchanged,
   Added,
   Replaced,
-  Removed,  ///< The body no longer has the metric.
+  Removed,  ///< The body no longer has the metric, or the test no longer chooses it.
   Refused,  ///< It moved, but another toolchain made the baseline.
 };
 

@@ -71,6 +71,7 @@ std::string metrics_flag(const CaseOutcome& outcome, const runner::Settings& set
 std::string_view lead(Verdict verdict) {
   switch (verdict) {
     case Verdict::NoBaseline:
+    case Verdict::Skipped:
       return "To record the baseline";
     case Verdict::Improved:
     case Verdict::Stale:

@@ -37,6 +37,10 @@ void CommitGate::set_threshold(const std::string& limit) const {
   gate::validate({limits, {}});
   Json file;
   file["cases"][case_name_]["thresholds"] = limits;
+  if (const auto metrics = baseline::read_project_file(settings_.baselines).metrics_of(case_name_);
+      !metrics.empty()) {
+    file["cases"][case_name_]["metrics"] = metrics;
+  }
   write_file(baseline::project_file_in(settings_.baselines), dump(file));
 }
 
@@ -58,7 +62,7 @@ CaseOutcome CommitGate::measure(const std::string& commit, runner::Purpose purpo
   if (!spec.problem.empty()) {
     throw Error(spec.problem);
   }
-  const runner::Expectations expectations(settings_);
+  const runner::Expectations expectations(settings_, runner::Selecting::Replaces);
   CaseOutcome outcome =
       runner::CaseRunner(*test.target, settings_, expectations, lock).run(case_name_, purpose);
   if (purpose == runner::Purpose::Refresh) {

@@ -2,6 +2,7 @@
 
 #include "baseline/orphans.h"
 #include "cli/baseline_commands.h"
+#include "cli/descriptions.h"
 #include "cli/project.h"
 #include "cli/selection.h"
 #include "core/error.h"
@@ -30,11 +31,11 @@ std::vector<baseline::Orphan> orphans_of(const Project& project,
   const runner::Expectations expectations(project.settings);
   baseline::Suite suite{names_of(tests), {}};
   for (const runner::Listed& listed : tests) {
-    runner::Launcher launcher(*listed.target, project.settings);
-    std::set<std::string> devices;
+    Descriptions descriptions(*listed.target, project.settings);
     for (const CaseSpec& spec : listed.cases) {
-      if (spec.problem.empty() && devices.insert(spec.device).second) {
-        suite.machines.insert(expectations.count_class(launcher.describe_measurable(spec.name)));
+      if (spec.problem.empty()) {
+        suite.machines.insert(expectations.count_class(descriptions.of(spec)));
+        suite.choices[spec.name] = expectations.choice_of(spec);
       }
     }
   }
@@ -70,20 +71,18 @@ int prune(const CommonOptions& common, const PruneOptions& options) {
   const auto tests = named ? std::vector<runner::Listed>() : all_tests(project, lock);
   const auto orphans = named ? baselines_named(options.names, folder) : orphans_of(project, tests);
 
-  report::Records records{{"case_name", "machine", "file"}};
+  report::Records records{{"case_name", "machine", "file", "metric"}};
   for (const baseline::Orphan& orphan : orphans) {
     if (!orphan.problem.empty()) {
       throw Error("nothing was removed, because a file may be no baseline: " + orphan.problem);
     }
-    records.rows.push_back(
-        {orphan.case_name, orphan.machine, orphan.file.lexically_relative(folder.root())});
+    records.rows.push_back({orphan.case_name, orphan.machine,
+                            orphan.file.lexically_relative(folder.root()), orphan.metric});
   }
   const bool removes = !options.dry_run && !options.check;
   if (removes && !orphans.empty()) {
     lock.hold(runner::MachineLock::Mode::Alone);
-    for (const baseline::Orphan& orphan : orphans) {
-      folder.remove(orphan.file);
-    }
+    baseline::remove_orphans(folder, orphans);
     runner::KeptCopies(project.settings).prune();
   }
   lock.hold(runner::MachineLock::Mode::Free);

@@ -6,6 +6,7 @@
 #include "baseline/orphans.h"
 #include "cli/advice.h"
 #include "cli/baseline_commands.h"
+#include "cli/descriptions.h"
 #include "cli/selection.h"
 #include "core/text.h"
 #include "gate/compare.h"
@@ -17,7 +18,6 @@
 #include "runner/built_from.h"
 #include "runner/expectations.h"
 #include "runner/git.h"
-#include "runner/launcher.h"
 
 namespace driftgate::cli {
 namespace {
@@ -37,18 +37,14 @@ class Audit {
   }
 
   void check_tests(const runner::Listed& listed) {
-    runner::Launcher launcher(*listed.target, project_->settings);
-    std::map<std::string, protocol::Description> by_device;
+    Descriptions descriptions(*listed.target, project_->settings);
     for (const CaseSpec& spec : listed.cases) {
-      if (spec.problem.empty() && !by_device.contains(spec.device)) {
-        by_device[spec.device] = launcher.describe_measurable(spec.name);
+      if (!spec.problem.empty()) {
+        records_.rows.push_back({"error", spec.name, "", "", spec.problem});
+        continue;
       }
+      const protocol::Description test = descriptions.of(spec);
       try {
-        if (!spec.problem.empty()) {
-          throw Error(spec.problem);
-        }
-        protocol::Description test = by_device[spec.device];
-        test.spec = spec;
         check_test(test);
       } catch (const Error& error) {
         records_.rows.push_back({"error", spec.name, "", "", error.what()});
@@ -61,9 +57,9 @@ class Audit {
     const baseline::ProjectFile& project = expectations_.project();
     const std::set<std::string>& names = suite_.names = names_of(all);
     for (const auto& orphan : baseline::find_orphans(expectations_.folder(), project, suite_)) {
-      const bool readable = orphan.problem.empty();
-      records_.rows.push_back({readable ? "orphaned" : "error", orphan.case_name, "",
-                               orphan.machine, readable ? orphan.file.string() : orphan.problem});
+      const Finding finding = examine(orphan);
+      records_.rows.push_back(
+          {finding.state, orphan.case_name, orphan.metric, orphan.machine, finding.detail});
     }
     unused_ = baseline::unused_entries(expectations_.folder(), project, names);
     for (const std::string& entry : unused_) {
@@ -78,6 +74,7 @@ class Audit {
  private:
   void check_test(const protocol::Description& test) {
     suite_.machines.insert(expectations_.count_class(test));
+    suite_.choices[test.spec.name] = expectations_.choice_of(test.spec);
     if (const std::string reason = expectations_.project().quarantine_of(test.spec.name);
         !reason.empty()) {
       records_.rows.push_back({"quarantined", test.spec.name, "", "", reason});
@@ -95,6 +92,14 @@ class Audit {
       records_.rows.push_back(
           {finding.state, test.spec.name, expected.metric->name, expected.machine, finding.detail});
     }
+  }
+
+  Finding examine(const baseline::Orphan& orphan) const {
+    if (!orphan.problem.empty()) {
+      return {"error", orphan.problem};
+    }
+    return {"orphaned", orphan.metric.empty() ? orphan.file.string()
+                                              : suite_.choices.at(orphan.case_name).text()};
   }
 
   Finding examine(const protocol::Description& test, const gate::Expectation& expected) {

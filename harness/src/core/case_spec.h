@@ -21,6 +21,7 @@ struct CaseSpec {
   LimitTexts thresholds;
   LimitTexts stale_limits;
   std::map<std::string, double> expected;  ///< By metric: values that the case insists on.
+  std::vector<std::string> metrics;        ///< The names and families that it chooses. Empty: all.
   std::vector<std::string> extra_metrics;
   double timeout_seconds = 0;  ///< 0: the run's default
   std::string unmeasurable;    ///< Why its figures would mean nothing: "an unoptimised build".

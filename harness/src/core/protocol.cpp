@@ -7,9 +7,10 @@
 
 namespace driftgate {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, name, location, device, threads, interop_threads,
-                                   cache, labels, thresholds, stale_limits, expected, extra_metrics,
-                                   timeout_seconds, unmeasurable, problem)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseSpec, name, location, device, threads,
+                                                interop_threads, cache, labels, thresholds,
+                                                stale_limits, expected, metrics, extra_metrics,
+                                                timeout_seconds, unmeasurable, problem)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelUse, name, launches, nanoseconds, grid, block, registers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeUse, name, on_gpu, count, total, least, most)

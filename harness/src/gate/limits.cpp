@@ -91,12 +91,6 @@ Limits limits_for(const Metric& metric, const CaseSpec& spec, const ProjectLimit
   if (!metric.gated()) {
     return {};
   }
-  std::multimap<std::size_t, const LimitLayer*> matching;
-  for (const auto& [pattern, layer] : project.cases) {
-    if (matches_case(pattern, spec.name)) {
-      matching.emplace(pattern == spec.name ? SIZE_MAX : pattern.size(), &layer);
-    }
-  }
   Limits limits{parse_limit(metric.threshold, metric), parse_limit(metric.stale_limit, metric),
                 spec.all_threads() > 1 && metric.name == "time"};
   const auto overlay = [&](const LimitLayer& layer) {
@@ -105,8 +99,8 @@ Limits limits_for(const Metric& metric, const CaseSpec& spec, const ProjectLimit
   };
   overlay(project.project);
   overlay({spec.thresholds, spec.stale_limits});
-  for (const auto& [strength, layer] : matching) {
-    overlay(*layer);
+  for (const std::string& pattern : patterns_for(spec.name, project.cases)) {
+    overlay(project.cases.at(pattern));
   }
   return limits;
 }

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <ranges>
 #include <string_view>
 #include <vector>
 
 #include "core/case_spec.h"
 #include "core/metric.h"
 #include "core/outcome.h"
+#include "core/text.h"
 
 namespace driftgate::gate {
 
@@ -26,6 +30,20 @@ struct ProjectLimits {
   LimitLayer project;
   std::map<std::string, LimitLayer> cases;  ///< By a test's name, in which `*` is a wildcard.
 };
+
+/// The patterns among the keys of `entries` that fit a test, from weakest to strongest: the longer
+/// ones later, and the test's own name last.
+template <class Entry>
+std::vector<std::string> patterns_for(const std::string& test_name,
+                                      const std::map<std::string, Entry>& entries) {
+  std::multimap<std::size_t, std::string> by_strength;
+  for (const auto& [pattern, entry] : entries) {
+    if (matches_case(pattern, test_name)) {
+      by_strength.emplace(pattern == test_name ? SIZE_MAX : pattern.size(), pattern);
+    }
+  }
+  return std::ranges::to<std::vector>(std::views::values(by_strength));
+}
 
 /// Reads "5%", "exact", or an amount in a unit that suits `metric`: "1.5us", "4KiB", "3".
 Limit parse_limit(std::string_view text, const Metric& metric);

@@ -1,5 +1,7 @@
 #include "runner/case_runner.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/stopwatch.h"
@@ -29,24 +31,14 @@ void conclude_unmeasured(CaseOutcome& outcome, const std::vector<Expectation>& e
   }
 }
 
-/// Gives a test what its metrics come to.
-void conclude_measured(CaseOutcome& outcome, const std::vector<Expectation>& expected,
-                       Purpose purpose) {
-  outcome.verdict = gate::overall(outcome.metrics);
-  if (outcome.verdict == Verdict::NoBaseline &&
-      std::ranges::count(outcome.metrics, Verdict::NoBaseline, &MetricOutcome::verdict) == 0) {
-    outcome.verdict = purpose == Purpose::Gate ? Verdict::NoBaseline : Verdict::Skipped;
-    outcome.reason =
-        purpose == Purpose::Gate ? "nothing was compared" : "there is nothing to record";
-    outcome.reason += expected.empty() && purpose != Purpose::RefreshNewMachine
-                          ? ", as none of the selected metrics applies"
-                          : "";
-  }
-  outcome.required = std::ranges::any_of(expected, [](const Expectation& one) {
-    return one.required && one.metric->gated() && !one.baseline;
-  });
-  outcome.acceptable = gate::is_acceptable(outcome.metrics);
+/// What makes a refresh remove a baseline.
+MetricOutcome dropped(const Expectation& unchosen) {
+  gate::Evidence evidence;
+  evidence.withdrawn = "it is no longer chosen";
+  return gate::record(unchosen, evidence);
 }
+
+bool is_counted(const Expectation& expected) { return !expected.metric->in_timing_process; }
 
 std::optional<Partner> partner_for(const Target& target, const protocol::Description& test,
                                    std::vector<Expectation> expected, const Settings& settings) {
@@ -121,6 +113,38 @@ void CaseRunner::time_alone(const CaseSpec& spec, const std::vector<Expectation>
   }
 }
 
+void CaseRunner::conclude(const protocol::Description& test, Purpose purpose,
+                          const std::vector<Expectation>& expected, CaseOutcome& outcome) const {
+  std::vector<Expectation> unchosen = expectations_->load_unchosen(test);
+  std::erase_if(unchosen, [](const Expectation& one) { return !one.metric->gated(); });
+  for (const Expectation& one : unchosen) {
+    if (purpose == Purpose::Refresh && one.baseline) {
+      outcome.metrics.push_back(dropped(one));
+    }
+  }
+  outcome.verdict = gate::overall(outcome.metrics);
+  outcome.required = std::ranges::any_of(expected, [](const Expectation& one) {
+    return one.required && one.metric->gated() && !one.baseline;
+  });
+  outcome.acceptable = gate::is_acceptable(outcome.metrics);
+  if (outcome.verdict != Verdict::NoBaseline ||
+      std::ranges::contains(outcome.metrics, Verdict::NoBaseline, &MetricOutcome::verdict)) {
+    return;
+  }
+  // No metric has a verdict. That is a failure of the run only if the test's own choice is not
+  // what left it nothing, or a job for counts would go red for a case that chose only its time.
+  const bool gating = purpose == Purpose::Gate;
+  outcome.verdict = gating && unchosen.empty() ? Verdict::NoBaseline : Verdict::Skipped;
+  outcome.reason = gating ? "nothing was compared" : "there is nothing to record";
+  if (!unchosen.empty()) {
+    outcome.reason += fmt::format(", as {}, which this run does not {}",
+                                  expectations_->choice_of(test.spec).text(),
+                                  expected.empty() ? "select" : "gate");
+  } else if (expected.empty() && purpose != Purpose::RefreshNewMachine) {
+    outcome.reason += ", as none of the selected metrics applies";
+  }
+}
+
 void CaseRunner::measure(protocol::Description test, Purpose purpose,
                          std::vector<Expectation>& expected, CaseOutcome& outcome) {
   const Descriptor gpu = lock_->take_gpu(test.gpu_id);
@@ -130,13 +154,20 @@ void CaseRunner::measure(protocol::Description test, Purpose purpose,
       refreshing ? std::nullopt : partner_for(launcher_.target(), test, expected, *settings_);
   Sampling sampling(launcher_, test.spec, *lock_, refreshing,
                     {.partner = partner ? &*partner : nullptr});
+  if (expectations_->asks_for_all_counters(test.spec) &&
+      std::ranges::none_of(expected, is_counted)) {
+    sampling.look_for_counters();
+    learn_counters(sampling.book(), test);
+    expectations_->check_choice_is_gated(test);
+    expected = expectations_->load(test);
+  }
   for (;;) {
     for (Expectation& one : expected) {
       one.pairing = partner ? partner->pairing : gate::Pairing();
     }
     if (purpose == Purpose::RefreshNewMachine) {
       std::erase_if(expected, [&](const Expectation& one) {
-        return !one.metric->gated() || expectations_->knows(one.machine);
+        return !expectations_->is_first_of_its_class(one);
       });
     }
     sampling.expect(expected);
@@ -148,7 +179,7 @@ void CaseRunner::measure(protocol::Description test, Purpose purpose,
   }
 
   outcome.metrics = sampling.outcomes();
-  conclude_measured(outcome, expected, purpose);
+  conclude(test, purpose, expected, outcome);
   if (outcome.acceptable && settings_->ci) {
     time_alone(test.spec, expected, outcome);
   }

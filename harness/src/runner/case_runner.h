@@ -39,6 +39,11 @@ class CaseRunner {
   void measure(protocol::Description test, Purpose purpose,
                std::vector<gate::Expectation>& expected, CaseOutcome& outcome);
 
+  /// Turns what the metrics come to into the test's verdict. A refresh also drops the baselines of
+  /// the metrics that the test no longer chooses.
+  void conclude(const protocol::Description& test, Purpose purpose,
+                const std::vector<gate::Expectation>& expected, CaseOutcome& outcome) const;
+
   /// The two sides of a pair share a cache, so their times cannot become baselines. This gives each
   /// that `baseline accept` would want processes of its own, and keeps the pair's verdict.
   void time_alone(const CaseSpec& spec, const std::vector<gate::Expectation>& expected,

@@ -119,6 +119,12 @@ void Sampling::gather(std::size_t processes) {
   });
 }
 
+void Sampling::look_for_counters() {
+  const std::string cheapest_count = "allocations";
+  lock_->yield_then_hold(MachineLock::Mode::Shared);
+  counts_->sample({cheapest_count});
+}
+
 std::vector<MetricOutcome> Sampling::outcomes() {
   std::vector<MetricOutcome> all;
   for (const gate::Expectation& expected : expected_) {

@@ -25,6 +25,10 @@ class Sampling {
   /// Samples until each time has so many processes, whatever they show, and each count has one.
   void gather(std::size_t processes);
 
+  /// Runs one counting process, whatever is expected. Each reports every counter that is loaded
+  /// when the setup ends.
+  void look_for_counters();
+
   std::vector<MetricOutcome> outcomes();
 
   const EvidenceBook& book() const { return book_; }

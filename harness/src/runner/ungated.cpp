@@ -24,7 +24,8 @@ protocol::PassResult run_alone(Launcher& launcher, MachineLock& lock, const Case
 
 void take_figures(Launcher& launcher, MachineLock& lock, const protocol::Description& test,
                   const MeasurePlan& plan, CaseOutcome& outcome) {
-  std::vector<gate::Expectation> expected = Expectations(launcher.settings()).outline(test);
+  std::vector<gate::Expectation> expected =
+      Expectations(launcher.settings(), Selecting::Replaces).outline(test);
   EvidenceBook scheduled;
   if (plan.schedule.iterations != 0) {
     scheduled.add(run_alone(launcher, lock, test.spec, PassKind::Time, plan.schedule));

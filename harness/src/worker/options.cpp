@@ -77,6 +77,11 @@ Options& Options::labels(std::initializer_list<const char*> names) {
   return *this;
 }
 
+Options& Options::metrics(std::initializer_list<const char*> names) {
+  values_.metrics.emplace(names.begin(), names.end());
+  return *this;
+}
+
 Options& Options::threshold(std::string metric, std::string limit) {
   values_.thresholds.emplace_back(std::move(metric), std::move(limit));
   return *this;

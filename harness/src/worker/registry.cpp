@@ -122,6 +122,12 @@ std::vector<worker::Case> combine(worker::Case base, const detail::OptionValues&
   for (const std::string& name : options.gpu_metrics) {
     base.spec.extra_metrics.push_back("gpu." + name);
   }
+  if (options.metrics) {
+    base.spec.metrics = *options.metrics;
+    if (base.spec.metrics.empty()) {
+      throw Error("metrics() needs at least one metric; leave it out to have them all");
+    }
+  }
   check_axes(options.axes);
   std::vector<worker::Case> tests{std::move(base)};
   for (const detail::Axis& axis : options.axes) {
