@@ -74,6 +74,44 @@ TEST_CASE("bisect finds the commit, skips those that do not build, and leaves th
   CHECK(project.must(state) == before);
 }
 
+TEST_CASE("bisect tells each step's verdict as it comes, and keeps it out of its JSON") {
+  const Repository project;
+  project.commits({1000, 1000, 0, 1000, 1200});
+  const auto line = [&](const std::string& tag) {
+    return project.hash(tag).substr(0, 12) + " " + tag;
+  };
+  const std::string told = project.bisect("c0 c4 --json 2>&1 >found.json").output;
+  CHECK(read_json(project.path("found.json"))["commit_hash"] == project.hash("c4"));
+  CHECK_THAT(told, has("] 1/6 " + line("c0")) &&
+                       has(fmt::format(
+                           "\ngood {}: instructions 1,000\nbad  {}: instructions 1,200 (+20.0%)\n[",
+                           line("c0"), line("c4"))) &&
+                       has("] 3/4 " + line("c2")) &&
+                       has("\nskip " + line("c2") + ": the build exited with status 1\n[") &&
+                       has("\ngood " + line("c3") + ": instructions 1,000\n"));
+  CHECK(Json::parse(project.bisect("c3 c4 --json").output)["result"] == "found");
+}
+
+TEST_CASE("bisect keeps to a case's metrics, unless it is given others") {
+  Repository project;
+  project.environment.erase("DRIFTGATE_METRICS");
+  const auto with = [](const char* choice, double instructions, double allocations) {
+    return Scripted()
+        .where("metrics", choice)
+        .with("instructions", {instructions})
+        .with("allocations", {allocations});
+  };
+  project.commit("c0", with("allocations", 1000, 20));
+  project.commit("c1", with("allocations", 2000, 20));
+  project.commit("c2", with("instructions", 2000, 30));
+  project.commit("c3", with("allocations", 2000, 30));
+  CHECK(project.result("c0 c3")["commit_hash"] == project.hash("c2"));
+  CHECK(project.result("c0 c3 --metrics instructions")["commit_hash"] == project.hash("c1"));
+  write_file(project.path("baselines/driftgate.json"),
+             R"({"cases": {"m*": {"metrics": ["instructions"]}}})");
+  CHECK(project.result("c0 c3 --threshold 5%")["commit_hash"] == project.hash("c1"));
+}
+
 TEST_CASE("bisect names all suspects when broken commits hide the change") {
   const Repository project;
   project.commits({1000, 1000, 0, 0, 1200, 1200});

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "cli/bisect_clues.h"
@@ -12,6 +13,7 @@
 #include "core/text.h"
 #include "report/bisection.h"
 #include "report/outcome.h"
+#include "report/progress.h"
 #include "runner/git_bisect.h"
 
 namespace driftgate::cli {
@@ -48,9 +50,13 @@ const MetricOutcome* clearest(const CaseOutcome& ends) {
   return best != ends.metrics.end() && differs(*best) ? &*best : nullptr;
 }
 
+/// For a noisy metric: the suspect and its parent.
+constexpr std::size_t kConfirmingSteps = 2;
+
 class Search {
  public:
-  Search(CommitGate& gate, const BisectOptions& options) : gate_(&gate), options_(&options) {}
+  Search(CommitGate& gate, const BisectOptions& options, report::Progress& progress)
+      : gate_(&gate), options_(&options), progress_(&progress) {}
 
   Bisection run() {
     if (reproduce()) {
@@ -64,8 +70,16 @@ class Search {
 
   BisectStep step_for(const std::string& commit) const { return {commit, tree().subject(commit)}; }
 
-  static void announce(const BisectStep& step) {
-    fmt::print(stderr, "Building and measuring {}\n", report::commit_line(step));
+  void announce(const BisectStep& step) const { progress_->start(report::commit_line(step)); }
+
+  void tell_verdict(const BisectStep& step) const {
+    progress_->tell(report::verdict_line(out_, step));
+  }
+
+  /// The steps that a search of so many commits takes, if none is skipped.
+  std::size_t steps_to_search(std::size_t suspects) const {
+    const auto halvings = static_cast<std::size_t>(std::bit_width(std::max(suspects, 1UZ) - 1));
+    return halvings + (exact_ ? 0 : kConfirmingSteps);
   }
 
   /// Measures the two ends, and chooses the metric. False if none differs.
@@ -78,7 +92,11 @@ class Search {
                       "find an improvement",
                       options_->bad, options_->good));
     }
-    const auto at = [](const BisectStep& end, const auto& work) {
+    // Until the ends have shown otherwise, the metric is taken to be a noisy one.
+    progress_->expect_further_steps(
+        2 + steps_to_search(runner::commits_between(tree().git(), good.commit, bad.commit,
+                                                    options_->first_parent)));
+    const auto at = [&](const BisectStep& end, const auto& work) {
       announce(end);
       try {
         work();
@@ -115,6 +133,10 @@ class Search {
       exact_ = good.measurement && good.measurement->exact() && metric->now && metric->now->exact();
     }
     out_.steps = {good, bad};
+    if (metric != nullptr) {
+      tell_verdict(good);
+      tell_verdict(bad);
+    }
     return metric != nullptr;
   }
 
@@ -141,6 +163,7 @@ class Search {
     } else {
       step.note = step.note.empty() ? "not comparable" : step.note.substr(0, step.note.find('\n'));
     }
+    tell_verdict(step);
     return out_.steps.emplace_back(std::move(step));
   }
 
@@ -161,6 +184,7 @@ class Search {
     }
     runner::GitBisect git(tree().git(), good, out_.steps.at(1).commit, options_->first_parent);
     while (const auto commit = git.next()) {
+      progress_->expect_further_steps(steps_to_search(git.suspects().size()));
       const BisectStep step = test(*commit);
       if (step.state == "bad" && tree().precedes(*commit, good)) {
         out_.result = BeforeTheFork;
@@ -180,6 +204,7 @@ class Search {
     if (parents.empty()) {
       return Found;
     }
+    progress_->expect_further_steps(steps_to_search(1));
     const BisectStep parent = exact_ ? known_or_new(parents.front(), true) : test(parents.front());
     if (parent.value) {
       out_.parent = parent;
@@ -192,6 +217,7 @@ class Search {
 
   CommitGate* gate_;
   const BisectOptions* options_;
+  report::Progress* progress_;
   Bisection out_;
   double good_ = 0;
   double bad_ = 0;
@@ -204,17 +230,20 @@ int bisect(const CommonOptions& common, const BisectOptions& options) {
   const Project project =
       find_build(common) ? open_project(common) : open_project_or_folder(common);
   const bool own_build = !options.build_command.empty();
+  report::Progress progress(
+      {.style = report::progress_style(common.json), .logs_every_step = true});
   CommitGate gate(
       project.settings,
       {.source = project.settings.source,
        .command = options.build_command,
        .model = project.manifest.build,
        .config = own_build || !common.config.empty() ? common.config : project.manifest.config},
-      options.case_name);
+      options.case_name, progress.observer());
   if (!options.threshold.empty()) {
     gate.set_threshold(options.threshold);
   }
-  Bisection found = Search(gate, options).run();
+  Bisection found = Search(gate, options, progress).run();
+  progress.make_room();
   if (found.result == NotReproduced) {
     found.clues = clues_for(found, project.settings);
   }

@@ -17,8 +17,8 @@ namespace {
 class Calibrator {
  public:
   Calibrator(const runner::Target& target, const runner::Settings& settings,
-             runner::MachineLock& lock)
-      : launcher_(target, settings), lock_(&lock) {
+             runner::MachineLock& lock, ActivityObserver observer)
+      : launcher_(target, settings), lock_(&lock), observer_(std::move(observer)) {
     itself_.target = target;
     itself_.pairing.with = "itself";
     itself_.home = settings.build;
@@ -33,7 +33,8 @@ class Calibrator {
     const Descriptor gpu = lock_->take_gpu(test.gpu_id);
     auto times = runner::Expectations(launcher_.settings()).outline(test);
     std::erase_if(times, [](const auto& one) { return one.metric->kind != MetricKind::Time; });
-    runner::Sampling sampling(launcher_, test.spec, *lock_, false, {.partner = &itself_});
+    runner::Sampling sampling(launcher_, test.spec, *lock_, false, {.partner = &itself_},
+                              observer_);
     sampling.expect(times);
     sampling.gather(processes);
 
@@ -65,7 +66,7 @@ class Calibrator {
   /// Gates the test for real, with a body that is made slower.
   Verdict gate_planted(const CaseSpec& spec, const gate::Expectation& expected, double slowdown) {
     runner::Sampling sampling(launcher_, spec, *lock_, false,
-                              {.partner = &itself_, .planted = slowdown});
+                              {.partner = &itself_, .planted = slowdown}, observer_);
     sampling.expect({expected});
     sampling.run();
     return sampling.outcomes().at(0).verdict;
@@ -74,6 +75,7 @@ class Calibrator {
   runner::Launcher launcher_;
   runner::Partner itself_;
   runner::MachineLock* lock_;
+  ActivityObserver observer_;
 };
 
 }  // namespace
@@ -86,9 +88,11 @@ int calibrate(const CommonOptions& common, const CalibrateOptions& options) {
   std::vector<report::CalibrationRow> rows;
   std::string errors;
   {
-    report::Progress progress(count_tests(tests));
+    report::Progress progress({.style = report::progress_style(common.json),
+                               .steps = count_tests(tests),
+                               .logs_every_step = true});
     for (const runner::Listed& listed : tests) {
-      Calibrator calibrator(*listed.target, project.settings, lock);
+      Calibrator calibrator(*listed.target, project.settings, lock, progress.observer());
       for (const CaseSpec& spec : listed.cases) {
         progress.start(spec.name);
         try {

@@ -15,11 +15,13 @@ namespace driftgate::cli {
 
 namespace fs = std::filesystem;
 
-CommitGate::CommitGate(runner::Settings settings, runner::BuildRecipe recipe, std::string case_name)
+CommitGate::CommitGate(runner::Settings settings, runner::BuildRecipe recipe, std::string case_name,
+                       ActivityObserver observer)
     : tree_(recipe.source, fs::canonical(folder_.path()) / "checkout"),
       settings_(std::move(settings)),
       recipe_(std::move(recipe)),
-      case_name_(std::move(case_name)) {
+      case_name_(std::move(case_name)),
+      observer_(std::move(observer)) {
   const fs::path limits = baseline::project_file_in(settings_.baselines);
   settings_.baselines = folder_.path() / "baselines";
   settings_.database = folder_.path() / "history.db";
@@ -45,6 +47,7 @@ void CommitGate::set_threshold(const std::string& limit) const {
 }
 
 CaseOutcome CommitGate::measure(const std::string& commit, runner::Purpose purpose) {
+  notify(observer_, {.phase = Activity::Phase::Building});
   tree_.check_out(commit);
   const runner::Manifest manifest = runner::build_in(tree_, recipe_);
   settings_.source = fs::weakly_canonical(manifest.source);
@@ -63,8 +66,8 @@ CaseOutcome CommitGate::measure(const std::string& commit, runner::Purpose purpo
     throw Error(spec.problem);
   }
   const runner::Expectations expectations(settings_, runner::Selecting::Replaces);
-  CaseOutcome outcome =
-      runner::CaseRunner(*test.target, settings_, expectations, lock).run(case_name_, purpose);
+  CaseOutcome outcome = runner::CaseRunner(*test.target, settings_, expectations, lock, observer_)
+                            .run(case_name_, purpose);
   if (purpose == runner::Purpose::Refresh) {
     baseline::Update update(expectations.folder(), {});
     CopyKeeper copies(settings_);

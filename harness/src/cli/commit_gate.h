@@ -13,8 +13,9 @@ namespace driftgate::cli {
 /// baselines and kept copies of its own, so nothing of the user's is written.
 class CommitGate {
  public:
-  /// Starts with the limits of the user's `driftgate.json`.
-  CommitGate(runner::Settings settings, runner::BuildRecipe recipe, std::string case_name);
+  /// Starts with the limits and the choice of metrics in the user's `driftgate.json`.
+  CommitGate(runner::Settings settings, runner::BuildRecipe recipe, std::string case_name,
+             ActivityObserver observer);
 
   const runner::Worktree& tree() const { return tree_; }
 
@@ -24,7 +25,7 @@ class CommitGate {
   /// Throws if `commit` cannot be built or lacks the test.
   CaseOutcome judge(const std::string& commit);
 
-  /// From now on, measures only this metric.
+  /// From now on, measures only this metric, also at commits where the case does not choose it.
   void narrow_to(const std::string& metric) { settings_.metrics = MetricSelection(metric); }
 
   /// Replaces all limits by one for every metric, as a user would write it.
@@ -38,6 +39,7 @@ class CommitGate {
   runner::Settings settings_;
   runner::BuildRecipe recipe_;
   std::string case_name_;
+  ActivityObserver observer_;
 };
 
 }  // namespace driftgate::cli

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "report/terminal.h"
+
 namespace driftgate::cli {
 namespace {
 
@@ -19,8 +21,8 @@ void CopyKeeper::keep(const runner::Target& target, const CaseSpec& spec,
   try {
     recipes_[spec.name] = copies_.keep(target, runner::Launcher(target, *settings_).survey(spec));
   } catch (const std::exception& error) {
-    fmt::print(stderr, "warning: no copy of {} is kept for paired timing: {}\n", spec.name,
-               error.what());
+    report::warn(
+        fmt::format("no copy of {} is kept for paired timing: {}", spec.name, error.what()));
   }
 }
 
@@ -36,7 +38,7 @@ void CopyKeeper::finish(std::span<const baseline::Change> changes) {
     }
     copies_.prune();
   } catch (const std::exception& error) {
-    fmt::print(stderr, "warning: the copies for paired timing are incomplete: {}\n", error.what());
+    report::warn(fmt::format("the copies for paired timing are incomplete: {}", error.what()));
   }
 }
 

@@ -10,6 +10,7 @@
 #include "report/observer.h"
 #include "report/outcome.h"
 #include "report/parts.h"
+#include "report/progress.h"
 #include "report/side_by_side.h"
 
 namespace driftgate::cli {
@@ -59,15 +60,21 @@ int measure(const CommonOptions& common, const MeasureOptions& options) {
   }
   std::vector<report::Measured> tests;
   int status = report::kSkipStatus;
-  for (const runner::Listed& listed :
-       select(runner::list_cases(project.manifest, project.settings, lock), options.selection)) {
+  const auto selected =
+      select(runner::list_cases(project.manifest, project.settings, lock), options.selection);
+  report::Progress progress(
+      {.style = report::progress_style(common.json), .steps = count_tests(selected)});
+  for (const runner::Listed& listed : selected) {
     runner::Launcher launcher(*listed.target, project.settings);
     for (const CaseSpec& spec : listed.cases) {
-      tests.push_back({spec, runner::measure_ungated(launcher, lock, spec, plan)});
+      progress.start(spec.name);
+      tests.push_back(
+          {spec, runner::measure_ungated(launcher, lock, spec, plan, progress.observer())});
       const bool required = project.settings.required.contains(spec.device);
       status = combined_status(status, exit_status(tests.back().outcome.verdict, required, false));
     }
   }
+  progress.make_room();
   fmt::print("{}",
              common.json ? json_of(std::move(tests)) : text_of(tests, options.observer_lines));
   return status;

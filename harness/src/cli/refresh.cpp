@@ -28,7 +28,9 @@ int refresh(const CommonOptions& common, const RefreshOptions& options) {
   std::vector<CaseOutcome> unrecorded;
   int status = 0;
   {
-    report::Progress progress(count_tests(tests));
+    report::Progress progress({.style = report::progress_style(common.json),
+                               .steps = count_tests(tests),
+                               .logs_every_step = true});
     const auto finished = [&](const runner::Target& target, const CaseSpec& spec,
                               CaseOutcome outcome) {
       const bool disturbed = outcome.verdict == Verdict::Inconclusive;
@@ -44,7 +46,7 @@ int refresh(const CommonOptions& common, const RefreshOptions& options) {
     };
     run_suite(project, tests,
               options.new_machine ? runner::Purpose::RefreshNewMachine : runner::Purpose::Refresh,
-              lock, {[&](const CaseSpec& spec) { progress.start(spec.name); }, finished});
+              lock, progress, finished);
   }
   runner::check_interrupt();
   // Alone, so that two refreshes cannot each write a file without the other's metrics.

@@ -99,6 +99,11 @@ int run(const CommonOptions& common, const RunOptions& options) {
   std::vector<CaseOutcome> for_json;
   std::vector<report::Measured> timed;
   std::string_view separator;
+  // CTest keeps what a test prints until it has ended, and has a progress display of its own.
+  report::Progress progress(
+      {.style = options.ctest ? report::ProgressStyle::None
+                              : report::progress_style(common.json, report::Results::AsTheyCome),
+       .steps = count_tests(tests)});
   const auto finished = [&](const runner::Target& /*target*/, const CaseSpec& spec,
                             CaseOutcome outcome) {
     status = combined_status(status,
@@ -112,6 +117,7 @@ int run(const CommonOptions& common, const RunOptions& options) {
       for_json.push_back(std::move(outcome));
       return;
     }
+    progress.make_room();
     fmt::print("{}{}{}{}", std::exchange(separator, "\n"), report::outcome_text(outcome),
                options.ctest ? report::ctest_measurements(outcome) : "", advice(outcome, project));
     static_cast<void>(std::fflush(stdout));
@@ -120,7 +126,8 @@ int run(const CommonOptions& common, const RunOptions& options) {
       timed.push_back({spec, std::move(outcome)});
     }
   };
-  run_suite(project, tests, runner::Purpose::Gate, lock, {.finished = finished});
+  run_suite(project, tests, runner::Purpose::Gate, lock, progress, finished);
+  progress.make_room();
   if (common.json) {
     fmt::print("{}", report::outcomes_json(for_json));
   } else if (report::shows_scaling(timed)) {

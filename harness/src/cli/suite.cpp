@@ -4,6 +4,7 @@
 
 #include "db/store.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 #include "runner/built_from.h"
 #include "runner/ctest_run.h"
 #include "runner/git.h"
@@ -26,7 +27,7 @@ class Recorder {
                 ? runner::current_revision(manifest.source)
                 : runner::CTestRun(settings.build, settings.ctest).checkout(manifest.source);
         if (settings.ctest == 0 && runner::is_behind(manifest, checkout_)) {
-          fmt::print(stderr, "warning: {}\n", report::kBehind);
+          report::warn(report::kBehind);
         }
         store_.emplace(db::Store::open_or_create(settings.database));
       }
@@ -34,8 +35,8 @@ class Recorder {
                   runner::credited_revision(manifest, target, checkout_, libraries));
     } catch (const std::exception& error) {
       outcome.unstored = error.what();
-      fmt::print(stderr, "warning: this run of {} is not in the history: {}\n", outcome.case_name,
-                 error.what());
+      report::warn(
+          fmt::format("this run of {} is not in the history: {}", outcome.case_name, error.what()));
     }
   }
 
@@ -49,13 +50,15 @@ class Recorder {
 }  // namespace
 
 void run_suite(const Project& project, std::span<const runner::Listed> tests,
-               runner::Purpose purpose, runner::MachineLock& lock, const SuiteObserver& observer) {
+               runner::Purpose purpose, runner::MachineLock& lock, report::Progress& progress,
+               const TestFinished& finished) {
   const runner::Expectations expectations(project.settings);
   Recorder recorder(project, purpose);
   for (const runner::Listed& listed : tests) {
-    runner::CaseRunner runner(*listed.target, project.settings, expectations, lock);
+    runner::CaseRunner runner(*listed.target, project.settings, expectations, lock,
+                              progress.observer());
     for (const CaseSpec& spec : listed.cases) {
-      observer.starting(spec);
+      progress.start(spec.name);
       CaseOutcome outcome;
       if (spec.problem.empty()) {
         outcome = runner.run(spec.name, purpose);
@@ -75,7 +78,7 @@ void run_suite(const Project& project, std::span<const runner::Listed> tests,
       if (outcome.measurable && !left_alone) {
         recorder.store(outcome, *listed.target, runner.libraries());
       }
-      observer.finished(*listed.target, spec, std::move(outcome));
+      finished(*listed.target, spec, std::move(outcome));
     }
   }
 }

@@ -99,6 +99,17 @@ std::string commit_line(const BisectStep& step) {
   return short_hash(step) + " " + printable(step.subject);
 }
 
+std::string verdict_line(const Bisection& bisection, const BisectStep& step) {
+  std::string found = printable(step.note);
+  if (step.value) {
+    found = fmt::format("{} {}", bisection.metric, quantity(*step.value, bisection.unit));
+    if (const double good = bisection.steps.front().value.value_or(0); *step.value != good) {
+      found += fmt::format(" ({})", change(good, *step.value, bisection.unit));
+    }
+  }
+  return fmt::format("{:<4} {}: {}\n", step.state, commit_line(step), found);
+}
+
 std::string bisection_text(const Bisection& bisection) {
   std::string suspects;
   for (const BisectStep& suspect : bisection.suspects) {

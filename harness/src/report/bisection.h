@@ -46,4 +46,7 @@ std::string bisection_json(const Bisection& bisection);
 /// "1a2b3c4d5e6f Use a map".
 std::string commit_line(const BisectStep& step);
 
+/// One line on what a step has found, for as soon as it is known. The bisection has its two ends.
+std::string verdict_line(const Bisection& bisection, const BisectStep& step);
+
 }  // namespace driftgate::report

@@ -96,7 +96,7 @@ void CaseRunner::time_alone(const CaseSpec& spec, const std::vector<Expectation>
     if (!metric.now || metric.now->ratios.empty() || !invites_refresh(metric.verdict)) {
       continue;
     }
-    Sampling alone(launcher_, spec, *lock_, true, {});
+    Sampling alone(launcher_, spec, *lock_, true, {}, observer_);
     alone.expect(
         {*std::ranges::find(expected, &metric_named(metric.metric), &Expectation::metric)});
     alone.run();
@@ -153,7 +153,7 @@ void CaseRunner::measure(protocol::Description test, Purpose purpose,
   const auto partner =
       refreshing ? std::nullopt : partner_for(launcher_.target(), test, expected, *settings_);
   Sampling sampling(launcher_, test.spec, *lock_, refreshing,
-                    {.partner = partner ? &*partner : nullptr});
+                    {.partner = partner ? &*partner : nullptr}, observer_);
   if (expectations_->asks_for_all_counters(test.spec) &&
       std::ranges::none_of(expected, is_counted)) {
     sampling.look_for_counters();
@@ -188,6 +188,7 @@ void CaseRunner::measure(protocol::Description test, Purpose purpose,
 }
 
 CaseOutcome CaseRunner::run(const std::string& case_name, Purpose purpose) {
+  notify(observer_, {.phase = Activity::Phase::Setup});
   lock_->yield_then_hold(MachineLock::Mode::Shared);
   const Stopwatch elapsed;
   CaseOutcome outcome;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "core/activity.h"
 #include "core/outcome.h"
 #include "runner/expectations.h"
 #include "runner/launcher.h"
@@ -20,11 +21,12 @@ enum class Purpose : std::uint8_t {
 class CaseRunner {
  public:
   CaseRunner(const Target& target, const Settings& settings, const Expectations& expectations,
-             MachineLock& lock)
+             MachineLock& lock, ActivityObserver observer = {})
       : launcher_(target, settings),
         settings_(&settings),
         expectations_(&expectations),
-        lock_(&lock) {}
+        lock_(&lock),
+        observer_(std::move(observer)) {}
 
   /// Returns with the machine lock shared, which covers storing and printing the outcome.
   CaseOutcome run(const std::string& case_name, Purpose purpose);
@@ -53,6 +55,7 @@ class CaseRunner {
   const Settings* settings_;
   const Expectations* expectations_;
   MachineLock* lock_;
+  ActivityObserver observer_;
   std::vector<std::string> libraries_;
 };
 

@@ -6,6 +6,13 @@
 
 namespace driftgate::runner {
 
+std::size_t commits_between(const Git& git, const std::string& good, const std::string& bad,
+                            bool first_parent) {
+  return std::stoul(
+      git.must({"rev-list", "--count", first_parent ? "--first-parent" : "--topo-order", bad,
+                "--not", good, "--"}));
+}
+
 GitBisect::GitBisect(Git git, const std::string& good, const std::string& bad, bool first_parent)
     : git_(std::move(git)), first_parent_(first_parent), marked_{good, bad} {
   std::vector<std::string> arguments{"bisect", "start", "--no-checkout", bad, good, "--"};

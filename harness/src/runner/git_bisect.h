@@ -9,6 +9,10 @@
 
 namespace driftgate::runner {
 
+/// How many suspects a bisection of these two commits starts with.
+std::size_t commits_between(const Git& git, const std::string& good, const std::string& bad,
+                            bool first_parent);
+
 /// One `git bisect` in a worktree. It only chooses commits, and checks none out. Its state is read
 /// from git's refs, because git's messages are translated.
 class GitBisect {

@@ -27,11 +27,12 @@ constexpr double kUseless = 1;
 }  // namespace
 
 Sampling::Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, bool refreshing,
-                   TimingPlan plan)
+                   TimingPlan plan, ActivityObserver observer)
     : times_(time_collector(launcher, spec, book_, plan)),
       counts_(count_collector(launcher, spec, book_)),
       lock_(&lock),
       refreshing_(refreshing),
+      observer_(std::move(observer)),
       launcher_(&launcher),
       spec_(spec),
       retakes_(!launcher.settings().allow_busy) {}
@@ -46,12 +47,13 @@ void Sampling::expect(std::vector<gate::Expectation> expected) {
 }
 
 void Sampling::run() {
-  const auto undecided = [&](const gate::Expectation& expected, const Measurement& now) {
-    return !gate::judge(expected, book_[now.metric]).settled &&
-           (!gate::is_look(now) || timing_seconds_ < kTimeBudgetSeconds);
+  const auto undecided = [&](const gate::Expectation& expected, const gate::Evidence& evidence) {
+    return evidence.measurement && !gate::judge(expected, evidence).settled &&
+           (!gate::is_look(*evidence.measurement) || timing_.seconds < kTimeBudgetSeconds);
   };
-  const auto incomplete = [](const gate::Expectation& expected, const Measurement& now) {
-    return expected.metric->gated() && !gate::is_complete(now);
+  const auto incomplete = [](const gate::Expectation& expected, const gate::Evidence& evidence) {
+    return evidence.measurement && expected.metric->gated() &&
+           !gate::is_complete(*evidence.measurement);
   };
   if (refreshing_) {
     repeat(incomplete);
@@ -98,7 +100,7 @@ void Sampling::recheck_alone() {
     if (!recheck) {
       continue;
     }
-    Sampling alone(*launcher_, spec_, *lock_, false, {});
+    Sampling alone(*launcher_, spec_, *lock_, false, {}, observer_);
     alone.expect({expected});
     alone.run();
     const MetricOutcome stored = alone.outcomes().at(0);
@@ -114,13 +116,15 @@ void Sampling::recheck_alone() {
 
 void Sampling::gather(std::size_t processes) {
   retakes_ = false;
-  repeat([&](const gate::Expectation& /*expected*/, const Measurement& now) {
-    return now.kind == MetricKind::Time && now.samples.size() < processes;
+  repeat([&](const gate::Expectation& /*expected*/, const gate::Evidence& evidence) {
+    const auto& now = evidence.measurement;
+    return now && now->kind == MetricKind::Time && now->samples.size() < processes;
   });
 }
 
 void Sampling::look_for_counters() {
   const std::string cheapest_count = "allocations";
+  notify(observer_, {.phase = Activity::Phase::Counting});
   lock_->yield_then_hold(MachineLock::Mode::Shared);
   counts_->sample({cheapest_count});
 }
@@ -144,7 +148,7 @@ std::vector<std::string> Sampling::wanted(bool in_timing_process, const WantsMor
   for (const gate::Expectation& expected : expected_) {
     const gate::Evidence& evidence = book_[expected.metric->name];
     if (expected.metric->in_timing_process == in_timing_process && evidence.open() &&
-        (!evidence.measurement || wants_more(expected, *evidence.measurement))) {
+        (!evidence.measurement || wants_more(expected, evidence))) {
       metrics.push_back(expected.metric->name);
     }
   }
@@ -155,9 +159,23 @@ void Sampling::repeat(const WantsMore& wants_more) {
   for (const bool in_timing_process : {true, false}) {
     for (auto metrics = wanted(in_timing_process, wants_more); !metrics.empty();
          metrics = wanted(in_timing_process, wants_more)) {
+      announce(in_timing_process, wants_more);
       sample(in_timing_process, metrics);
     }
   }
+}
+
+void Sampling::announce(bool in_timing_process, const WantsMore& wants_more) {
+  if (!observer_) {
+    return;
+  }
+  timing_.left = counting_.left = 0;
+  for (const gate::Expectation& expected : expected_) {
+    std::size_t& left = (expected.metric->in_timing_process ? timing_ : counting_).left;
+    left = std::max(left, processes_left(expected, book_[expected.metric->name], wants_more));
+  }
+  observer_(next_activity(in_timing_process ? Activity::Phase::Timing : Activity::Phase::Counting,
+                          timing_, counting_));
 }
 
 void Sampling::sample(bool in_timing_process, const std::vector<std::string>& metrics) {
@@ -167,7 +185,9 @@ void Sampling::sample(bool in_timing_process, const std::vector<std::string>& me
   const auto before = book_.all();
   const Stopwatch process;
   (in_timing_process ? times_ : counts_)->sample(metrics);
-  timing_seconds_ += in_timing_process ? process.seconds() : 0;
+  PhaseLoad& phase = in_timing_process ? timing_ : counting_;
+  ++phase.done;
+  phase.seconds += process.seconds();
   for (const std::string& metric : metrics) {
     if (book_[metric].open() && book_[metric].measurement == before.at(metric).measurement) {
       book_[metric].failure = "the worker did not report it";

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <vector>
 
 #include "runner/collector.h"
+#include "runner/forecast.h"
 #include "runner/machine_lock.h"
 
 namespace driftgate::runner {
@@ -13,7 +13,7 @@ namespace driftgate::runner {
 class Sampling {
  public:
   Sampling(Launcher& launcher, const CaseSpec& spec, MachineLock& lock, bool refreshing,
-           TimingPlan plan);
+           TimingPlan plan, ActivityObserver observer = {});
 
   /// Starts with these metrics, or goes on with more of them.
   void expect(std::vector<gate::Expectation> expected);
@@ -34,12 +34,11 @@ class Sampling {
   const EvidenceBook& book() const { return book_; }
 
  private:
-  using WantsMore = std::function<bool(const gate::Expectation&, const Measurement&)>;
-
   void recheck_alone();
   void retake_noisy_sessions(const WantsMore& incomplete);
   void repeat(const WantsMore& wants_more);
   std::vector<std::string> wanted(bool in_timing_process, const WantsMore& wants_more);
+  void announce(bool in_timing_process, const WantsMore& wants_more);
   void sample(bool in_timing_process, const std::vector<std::string>& metrics);
 
   /// Takes the last process's `time` back if the machine was busy and the figure matters.
@@ -51,7 +50,9 @@ class Sampling {
   MachineLock* lock_;
   bool refreshing_;
   std::vector<gate::Expectation> expected_;
-  double timing_seconds_ = 0;
+  PhaseLoad timing_;
+  PhaseLoad counting_;
+  ActivityObserver observer_;
   Launcher* launcher_;
   CaseSpec spec_;
   bool retakes_;

@@ -23,11 +23,12 @@ protocol::PassResult run_alone(Launcher& launcher, MachineLock& lock, const Case
 }
 
 void take_figures(Launcher& launcher, MachineLock& lock, const protocol::Description& test,
-                  const MeasurePlan& plan, CaseOutcome& outcome) {
+                  const MeasurePlan& plan, const ActivityObserver& observer, CaseOutcome& outcome) {
   std::vector<gate::Expectation> expected =
       Expectations(launcher.settings(), Selecting::Replaces).outline(test);
   EvidenceBook scheduled;
   if (plan.schedule.iterations != 0) {
+    notify(observer, {.phase = Activity::Phase::Timing});
     scheduled.add(run_alone(launcher, lock, test.spec, PassKind::Time, plan.schedule));
     if (const auto time =
             std::ranges::find(expected, &metric_named("time"), &gate::Expectation::metric);
@@ -36,7 +37,7 @@ void take_figures(Launcher& launcher, MachineLock& lock, const protocol::Descrip
       expected.erase(time);
     }
   }
-  Sampling sampling(launcher, test.spec, lock, false, {});
+  Sampling sampling(launcher, test.spec, lock, false, {}, observer);
   sampling.expect(expected);
   sampling.gather(plan.processes);
   std::ranges::move(sampling.outcomes(), std::back_inserter(outcome.metrics));
@@ -55,7 +56,10 @@ void take_figures(Launcher& launcher, MachineLock& lock, const protocol::Descrip
 }
 
 void inspect(Launcher& launcher, MachineLock& lock, const CaseSpec& spec, const MeasurePlan& plan,
-             Details& details) {
+             const ActivityObserver& observer, Details& details) {
+  if (plan.operators || plan.memory || plan.threads_used) {
+    notify(observer, {.phase = Activity::Phase::Inspecting});
+  }
   if (plan.operators) {
     protocol::Schedule schedule = plan.schedule;
     schedule.sleep_before = plan.sleep_before_operators;
@@ -73,7 +77,8 @@ void inspect(Launcher& launcher, MachineLock& lock, const CaseSpec& spec, const 
 }  // namespace
 
 CaseOutcome measure_ungated(Launcher& launcher, MachineLock& lock, const CaseSpec& spec,
-                            const MeasurePlan& plan) {
+                            const MeasurePlan& plan, const ActivityObserver& observer) {
+  notify(observer, {.phase = Activity::Phase::Setup});
   const Stopwatch elapsed;
   CaseOutcome outcome;
   outcome.case_name = spec.name;
@@ -86,8 +91,8 @@ CaseOutcome measure_ungated(Launcher& launcher, MachineLock& lock, const CaseSpe
     outcome.toolchain = toolchain_of(test);
     if (test.device_absent.empty()) {
       const Descriptor gpu = lock.take_gpu(test.gpu_id);
-      take_figures(launcher, lock, test, plan, outcome);
-      inspect(launcher, lock, test.spec, plan, outcome.details);
+      take_figures(launcher, lock, test, plan, observer, outcome);
+      inspect(launcher, lock, test.spec, plan, observer, outcome.details);
     } else {
       outcome.verdict = Verdict::Skipped;
       outcome.reason = "it needs a GPU, and " + test.device_absent;

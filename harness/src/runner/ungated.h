@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/activity.h"
 #include "core/outcome.h"
 #include "runner/launcher.h"
 #include "runner/machine_lock.h"
@@ -16,8 +17,9 @@ struct MeasurePlan {
   bool threads_used = false;
 };
 
-/// Reads no baseline. The verdict is `recorded` unless the test could not be measured.
+/// Reads no baseline. The selected metrics, if there are any, replace those that the test chooses.
+/// The verdict is `recorded` unless the test could not be measured.
 CaseOutcome measure_ungated(Launcher& launcher, MachineLock& lock, const CaseSpec& spec,
-                            const MeasurePlan& plan);
+                            const MeasurePlan& plan, const ActivityObserver& observer);
 
 }  // namespace driftgate::runner
