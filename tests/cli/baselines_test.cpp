@@ -131,6 +131,58 @@ TEST_CASE("a refresh for a new machine records only classes that have nothing") 
   CHECK(project.passes("count") == 0);
 }
 
+TEST_CASE("a refresh for a new machine succeeds at once when no class is new") {
+  const TwoCases project;
+  const auto watched = Scripted().where("described_in", "described").with("allocations", {25});
+  project.script({{"a", watched},
+                  {"b", watched},
+                  {"without a baseline", watched},
+                  {"wrong", Scripted(watched).where("threshold", "wide")},
+                  {"without a device", Scripted().where("device", "cuda")}});
+  CHECK(project.must("driftgate baseline refresh --new-machine") ==
+        "No class of this machine is new, so nothing was recorded.\n");
+  CHECK(read_file(project.path("described")) == "a\n");
+  CHECK(Json::parse(
+            project.must("driftgate baseline refresh --new-machine --json"))["files_written"] == 0);
+  CHECK(project.log().empty());
+  CHECK(project.baselines() == project.before);
+}
+
+TEST_CASE("a refresh for a new GPU runs only the tests that use it") {
+  const TwoCases project;
+  project.script(
+      {{"a", {}}, {"g", Scripted().where("device", "cuda").where("gpu_model", "NVIDIA H100")}});
+  CHECK_THAT(project.must("driftgate baseline refresh --new-machine"),
+             has("Recording the first baselines of ") && has("@nvidia-h100") && has("] 1/1 g"));
+  CHECK(project.changed() == "g.json g.json ");
+}
+
+TEST_CASE("the gate script times a fresh machine first, however many tests there are") {
+  const ScriptedSandbox project;
+  std::map<std::string, Scripted> cases;
+  for (int i = 0; i < 40; ++i) {
+    // Long names, so that a list of the tests' metrics would overflow a pipe.
+    cases[fmt::format("{:x<900}", i)] = {};
+  }
+  project.script(cases);
+  write_file(project.path("scripts/gate"), read_file(SOURCE_DIR "/scripts/gate"));
+  write_file(project.path("scripts/toolchain.sh"),
+             "flavour=own build=build PATH=$PWD/scripts:$PATH\nbuild_with() { :; }\n");
+  write_file(project.path("scripts/ctest"), "#!/bin/sh\nexec driftgate run\n");
+  project.must(
+      "chmod +x scripts/* && driftgate baseline refresh --profile own --metrics allocations");
+
+  const std::string gate = "DRIFTGATE_METRICS=time,allocations scripts/gate";
+  CHECK_THAT(project.must(gate), has("40 added") && has("40 tests: 40 pass") && !has("Not gated"));
+  const auto recorded = project.baselines();
+  cases.begin()->second.with("time", {2000});
+  project.script(cases);
+  const Ran slower = project.run(gate);
+  CHECK(slower.exit == 1);
+  CHECK_THAT(slower.output, has("1 regressed, 39 pass"));
+  CHECK(project.baselines() == recorded);
+}
+
 TEST_CASE("status lists missing, stale and orphaned baselines, and measures nothing") {
   const TwoCases project;
   CHECK(project.problems().empty());

@@ -1,10 +1,12 @@
 #include "report/refresh.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/baseline_commands.h"
 #include "cli/copy_keeper.h"
 #include "cli/exit_status.h"
+#include "cli/new_machine.h"
 #include "cli/selection.h"
 #include "cli/suite.h"
 #include "report/progress.h"
@@ -17,10 +19,23 @@ int refresh(const CommonOptions& common, const RefreshOptions& options) {
   Project project = open_project(common);
   project.settings.allow_busy = options.allow_busy;
   runner::MachineLock lock(project.settings.lock_folder);
-  const auto tests =
+  auto tests =
       select(runner::list_cases(project.manifest, project.settings, lock), options.selection);
-  const baseline::Folder folder(project.settings.baselines);
+  std::string heading;
+  if (options.new_machine) {
+    lock.hold(runner::MachineLock::Mode::Shared);
+    NewMachine found = find_new_machine(std::move(tests), project.settings);
+    if (found.classes.empty()) {
+      fmt::print("{}", common.json ? report::refresh_json({})
+                                   : "No class of this machine is new, so nothing was recorded.\n");
+      return 0;
+    }
+    heading =
+        fmt::format("Recording the first baselines of {}.\n", fmt::join(found.classes, " and "));
+    tests = std::move(found.tests);
+  }
 
+  const baseline::Folder folder(project.settings.baselines);
   baseline::Update update(folder, {.replace_toolchain = options.replace_toolchain,
                                    .rewrite = options.rewrite,
                                    .reason = options.reason});
@@ -31,6 +46,7 @@ int refresh(const CommonOptions& common, const RefreshOptions& options) {
     report::Progress progress({.style = report::progress_style(common.json),
                                .steps = count_tests(tests),
                                .logs_every_step = true});
+    progress.tell(heading);
     const auto finished = [&](const runner::Target& target, const CaseSpec& spec,
                               CaseOutcome outcome) {
       const bool disturbed = outcome.verdict == Verdict::Inconclusive;

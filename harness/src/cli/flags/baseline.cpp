@@ -19,8 +19,9 @@ void add_refresh(CLI::App& baseline, Invocation& call) {
   add_selection(command, options.selection);
   add_shard(command, options.selection.shard);
   add_update_flags(command, options);
-  command.add_flag("--new-machine", options.new_machine,
-                   "Record only for classes of machine that have no baselines at all");
+  command.add_flag(
+      "--new-machine", options.new_machine,
+      "Record only for classes of machine that have no baselines at all, if there are any");
   command.add_flag("--rewrite", options.rewrite, "Store times even if they have not moved");
   command.add_flag("--allow-busy", options.allow_busy,
                    "Store times even if other programs keep the machine busy");
@@ -58,8 +59,8 @@ void add_rename(CLI::App& baseline, Invocation& call) {
 }
 
 void add_prune(CLI::App& baseline, Invocation& call) {
-  const auto [command, options] =
-      add_command(baseline, "prune", "Remove the baselines of tests that are gone", call, prune);
+  const auto [command, options] = add_command(
+      baseline, "prune", "Remove the baselines of tests and metrics that are gone", call, prune);
   add_gate_settings(command, call.common);
   add_names(command, options.names);
   command.add_flag("--dry-run", options.dry_run, "List them, and remove nothing");
