@@ -23,9 +23,8 @@ std::string encode(std::string_view component) {
   std::string out;
   for (const char c : component) {
     const auto byte = static_cast<unsigned char>(c);
-    out += std::isalnum(byte) != 0 || plain.find(c) != std::string_view::npos
-               ? std::string(1, c)
-               : fmt::format("%{:02X}", byte);
+    out += std::isalnum(byte) != 0 || plain.contains(c) ? std::string(1, c)
+                                                        : fmt::format("%{:02X}", byte);
   }
   if (out.size() > kMaxComponentBytes) {
     return fmt::format("{}~{:016x}", out.substr(0, kMaxComponentBytes), stable_hash(component));

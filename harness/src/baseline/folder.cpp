@@ -165,8 +165,7 @@ void Folder::for_each(const std::function<void(const std::string&, const Baselin
 
 bool is_class_name(const std::string& name) {
   const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("_-+@.").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 || std::string_view("_-+@.").contains(static_cast<char>(c));
   };
   const auto parts = split(std::string_view(name).substr(0, name.find_first_of("+@")), '-');
   return parts.size() >= 5 && std::ranges::all_of(name, plain) &&

@@ -25,8 +25,7 @@ bool needs_torch(const std::string& machine) {
 }
 
 bool speaks_for(const Suite& suite, const std::string& machine) {
-  const bool is_standalone =
-      machine.find(std::string("+") + kStandaloneProfile) != std::string::npos;
+  const bool is_standalone = machine.contains(std::string("+") + kStandaloneProfile);
   return is_class_name(machine) && !is_standalone &&
          std::ranges::any_of(suite.machines, [&](const std::string& own) {
            return architecture_of(own) == architecture_of(machine) &&

@@ -18,7 +18,7 @@ std::optional<std::string> Renaming::of(const std::string& name) const {
     return std::nullopt;
   }
   const std::string axes = name.substr(from.size());
-  const auto is_axis = [](const std::string& part) { return part.find('=') != std::string::npos; };
+  const auto is_axis = [](const std::string& part) { return part.contains('='); };
   return std::ranges::all_of(split(axes, '/'), is_axis) ? std::optional(to + axes) : std::nullopt;
 }
 

@@ -121,7 +121,7 @@ int run(const CommonOptions& common, const RunOptions& options) {
     fmt::print("{}{}{}{}", std::exchange(separator, "\n"), report::outcome_text(outcome),
                options.ctest ? report::ctest_measurements(outcome) : "", advice(outcome, project));
     static_cast<void>(std::fflush(stdout));
-    if (spec.name.find("threads=") != std::string::npos) {
+    if (spec.name.contains("threads=")) {
       std::erase_if(outcome.metrics, [](const MetricOutcome& one) { return one.unit != "ns"; });
       timed.push_back({spec, std::move(outcome)});
     }

@@ -40,7 +40,7 @@ std::vector<std::string> named_by(const CaseSpec& spec) {
 Toolchain toolchain_of(const protocol::Description& test) {
   Toolchain toolchain = test.toolchain;
   const auto note = [&](const std::string& pool, int size, int usual) {
-    if (size != usual && test.spec.name.find("/" + pool + "=") == std::string::npos) {
+    if (size != usual && !test.spec.name.contains("/" + pool + "=")) {
       toolchain[pool] = std::to_string(size);
     }
   };
@@ -113,7 +113,7 @@ std::vector<const Metric*> Expectations::applicable_metrics(
     others.erase(metric.name);
   }
   for (const std::string& name : others) {
-    if (name.find('.') != std::string::npos && !name.ends_with('*')) {  // No device, no family.
+    if (name.contains('.') && !name.ends_with('*')) {  // No device, no family.
       metrics.push_back(&metric_named(name));
     }
   }
