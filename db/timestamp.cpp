@@ -1,5 +1,6 @@
 #include "db/timestamp.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -19,7 +20,7 @@ class Fields {
   explicit Fields(std::string_view text) : rest_(text) {}
 
   bool skip(std::string_view one_of) {
-    const bool found = !rest_.empty() && one_of.find(rest_.front()) != std::string_view::npos;
+    const bool found = !rest_.empty() && one_of.contains(rest_.front());
     rest_.remove_prefix(found ? 1 : 0);
     return found;
   }
@@ -113,7 +114,7 @@ Period parse_period(std::string_view since, std::string_view until) {
     period.since = read("--since", since);
   }
   if (!until.empty()) {
-    const bool whole_day = until.find(':') == std::string_view::npos;
+    const bool whole_day = !until.contains(':');
     period.until = read("--until", until) +
                    (whole_day ? chrono::milliseconds(chrono::days(1)).count() - 1 : 0);
   }
@@ -124,14 +125,8 @@ Period parse_period(std::string_view since, std::string_view until) {
 }
 
 std::string format_timestamp(Moment moment) {
-  const chrono::sys_time<chrono::milliseconds> point{chrono::milliseconds(moment)};
-  const auto day = chrono::floor<chrono::days>(point);
-  const chrono::year_month_day date(day);
-  const chrono::hh_mm_ss time(point - day);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     time.hours().count(), time.minutes().count(), time.seconds().count(),
-                     time.subseconds().count());
+  return fmt::format("{:%FT%T}Z",
+                     chrono::sys_time<chrono::milliseconds>(chrono::milliseconds(moment)));
 }
 
 }  // namespace driftgate::db
