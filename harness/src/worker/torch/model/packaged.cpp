@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <regex>
 #include <set>
 
 #include "core/error.h"
@@ -24,16 +25,16 @@ std::size_t leaves_in_spec(std::string_view spec) {
   return leaves;
 }
 
-/// The folders, /tmp/XXXXXX, into which libtorch has unpacked the libraries that are loaded.
+/// The folders into which libtorch has unpacked the libraries that are loaded. Each is
+/// $TMPDIR/aotinductor_XXXXXX, or in older versions /tmp/XXXXXX.
 std::set<std::string> unpacked_folders() {
   std::set<std::string> folders;
   ::dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
-        constexpr std::size_t kLength = std::string_view("/tmp/XXXXXX").size();
-        if (const std::string_view path = library->dlpi_name;
-            path.starts_with("/tmp/") && path.find('/', 5) == kLength &&
-            path.find("/data/aotinductor/") != std::string_view::npos) {
-          static_cast<std::set<std::string>*>(found)->emplace(path.substr(0, kLength));
+        static const std::regex unpacked(
+            R"((.*/aotinductor_\w{6}|/tmp/\w{6})/([^/]+/)?data/aotinductor/.*)");
+        if (std::cmatch match; std::regex_match(library->dlpi_name, match, unpacked)) {
+          static_cast<std::set<std::string>*>(found)->insert(match.str(1));
         }
         return 0;
       },
