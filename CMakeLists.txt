@@ -6,6 +6,15 @@ option(DRIFTGATE_BUILD_CASES "Build the shipped cases, which need libtorch" ${PR
 option(DRIFTGATE_BUILD_TESTS "Build driftgate's own tests, which need Catch2" OFF)
 option(DRIFTGATE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(DRIFTGATE_UNITY "Compile each part as one source: quicker once, slower after an edit" ON)
+set(DRIFTGATE_PREBUILT "" CACHE PATH
+  "A folder from scripts/prebuild. Only the cases and the GPU checks are then built, against it")
+
+if(NOT DRIFTGATE_PREBUILT AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+    AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "driftgate is built with GCC 16 or later, and ${CMAKE_CXX_COMPILER} is GCC "
+    "${CMAKE_CXX_COMPILER_VERSION}. Name another compiler in CXX, or use scripts/env. A project "
+    "that stays on an older GCC can use an installed driftgate, through find_package(driftgate).")
+endif()
 
 include(GNUInstallDirs)
 set(CMAKE_CXX_STANDARD 23)
@@ -25,21 +34,35 @@ else()
   set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
 endif()
 
-add_subdirectory(harness)
-add_subdirectory(db)
+if(DRIFTGATE_PREBUILT)
+  include(harness/cmake/Prebuilt.cmake)
+else()
+  add_subdirectory(harness)
+  add_subdirectory(db)
+  if(DRIFTGATE_INSTALL)
+    include(harness/cmake/Package.cmake)
+  endif()
+endif()
+
 if(DRIFTGATE_BUILD_CASES)
+  # Cases are what users write, so they keep to the newest standard that nvcc has.
+  set(CMAKE_CXX_STANDARD 20)
   # Found here, so that the cases and the GPU tests share one libtorch and one CUDA compiler.
   find_package(Torch REQUIRED)
   add_subdirectory(cases)
+  _driftgate_prefer_wheel_libraries(save_script)
+  set(CMAKE_CXX_STANDARD 23)
 endif()
+
 if(DRIFTGATE_BUILD_TESTS)
-  add_subdirectory(tests)
+  find_package(Catch2 3.16 REQUIRED)
+  include(Catch)
+  if(NOT DRIFTGATE_PREBUILT)
+    add_subdirectory(tests)
+    add_subdirectory(tests/benchmarks/history)
+  endif()
   if(TARGET torch_cuda)
     add_subdirectory(tests/gpu)
   endif()
   add_subdirectory(tests/benchmarks/gpu)
-  add_subdirectory(tests/benchmarks/history)
-endif()
-if(DRIFTGATE_INSTALL)
-  include(harness/cmake/Package.cmake)
 endif()

@@ -1,6 +1,6 @@
-find_package(fmt 9 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 12.1 REQUIRED)
+find_package(nlohmann_json 3.12 REQUIRED)
+find_package(CLI11 2.7 REQUIRED)
 find_package(Threads REQUIRED)
 
 include(cmake/DriftgateAddCases.cmake)
@@ -25,7 +25,7 @@ set_target_properties(driftgate_shared PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # One folder of src/, and the only other parts that it may use.
 function(driftgate_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+  cmake_parse_arguments(PARSE_ARGN arg "" "" "USES")
   file(GLOB sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS "src/${name}/*.cpp")
   list(REMOVE_ITEM sources ${shared_sources} src/cli/main.cpp)
   add_library(driftgate_${name} STATIC ${sources})
@@ -33,7 +33,7 @@ function(driftgate_part name)
     UNITY_BUILD ${DRIFTGATE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   # That warning takes a source in a unity build for a header.
   target_compile_options(driftgate_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-  target_include_directories(driftgate_${name} PUBLIC src)
+  target_include_directories(driftgate_${name} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/src>")
   list(TRANSFORM arg_USES PREPEND "driftgate_")
   target_link_libraries(driftgate_${name} PUBLIC ${arg_USES})
 endfunction()

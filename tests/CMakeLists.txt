@@ -1,5 +1,3 @@
-find_package(Catch2 3 REQUIRED)
-include(Catch)
 include_directories(.)
 
 # Speaks the worker's protocol, and measures what a script tells it to.
@@ -40,12 +38,15 @@ add_executable(counted_worker support/counted_cases.cpp)
 _driftgate_make_worker(counted_worker "")
 target_link_libraries(counted_worker PRIVATE counted_library)
 
-# Each public header must compile alone.
+# Each header that a user's project includes must compile alone, as C++20.
 file(GLOB headers RELATIVE "${PROJECT_SOURCE_DIR}/harness/include" CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/harness/include/driftgate/*.h")
 add_library(header_check OBJECT)
 target_link_libraries(header_check PRIVATE driftgate::worker)
-foreach(header IN LISTS headers)
+target_include_directories(header_check PRIVATE "${PROJECT_SOURCE_DIR}/harness/src")
+set_target_properties(header_check PROPERTIES CXX_STANDARD 20)
+target_compile_options(header_check PRIVATE -Werror=c++23-extensions)
+foreach(header IN LISTS headers ITEMS worker/backends.h)
   file(CONFIGURE OUTPUT "${header}.cpp" CONTENT "#include <${header}>\n")
   target_sources(header_check PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
 endforeach()

@@ -6,7 +6,8 @@
 #   CUDA      With NO_TORCH: link the CUDA runtime. A .cu source implies it.
 
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 4.4)
+include("${CMAKE_CURRENT_LIST_DIR}/DriftgateWheel.cmake")
 
 # A macro, so that libtorch is found in the caller's scope: a CUDA build of it enables the CUDA
 # language, which CMake does not allow inside a function.
@@ -18,7 +19,7 @@ macro(driftgate_add_cases)
 endmacro()
 
 function(_driftgate_add_cases target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TORCH;CUDA" "WORKING_DIRECTORY" "SOURCES;LABELS")
+  cmake_parse_arguments(PARSE_ARGN arg "NO_TORCH;CUDA" "WORKING_DIRECTORY" "SOURCES;LABELS")
   # A misspelt keyword would pass for one more label.
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT arg_SOURCES
       OR arg_LABELS MATCHES "(^|;)(WORK[A-Z]*_DIR[A-Z]*|NO.?TORCH|SOURCE)(;|$)")
@@ -27,6 +28,10 @@ function(_driftgate_add_cases target)
   endif()
 
   add_executable(${target} ${arg_SOURCES})
+  if(NOT DEFINED CMAKE_CXX_SCAN_FOR_MODULES)
+    # The scan would read libtorch's headers twice, and keep ccache out.
+    set_target_properties(${target} PROPERTIES CXX_SCAN_FOR_MODULES OFF)
+  endif()
   if(NOT arg_NO_TORCH AND TARGET torch_cuda)
     set(adapters torch cuda)
   elseif(NOT arg_NO_TORCH)
@@ -87,14 +92,7 @@ endfunction()
 # C++20 for a target's .cu files, and the same CUDA runtime as the adapter's.
 function(_driftgate_set_up_cuda target)
   set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
-  if("cuda_std_20" IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
-    target_compile_features(${target} PRIVATE cuda_std_20)
-  else()
-    # CMake before 3.25.2 does not know that nvcc has C++20.
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-    set_target_properties(${target} PROPERTIES CUDA_STANDARD 20)
-  endif()
+  target_compile_features(${target} PRIVATE cuda_std_20)
 endfunction()
 
 # Gives an executable its main function. The adapters to libtorch and CUDA are compiled here, in
@@ -127,21 +125,29 @@ function(_driftgate_make_worker target adapters)
     set(main "${CMAKE_BINARY_DIR}/driftgate-files/${library}-$<CONFIG>.cpp")
     file(GENERATE OUTPUT "${main}" CONTENT "${content}")
 
-    add_library(${library} STATIC "${main}" ${sources})
+    _driftgate_add_adapter(${library} "${main}" ${sources})
     target_include_directories(${library} PRIVATE "${adapter_dir}")
-    target_link_libraries(${library} PRIVATE driftgate::worker)
     _driftgate_link_adapters(${library} "${adapters}")
     if("cuda" IN_LIST adapters)
-      _driftgate_link_cupti(${library})
+      _driftgate_link_cupti(${library} "${adapters}")
     endif()
     target_compile_definitions(${library} PRIVATE
       "DRIFTGATE_TORCH_FLAVOUR=\"$<IF:$<IN_LIST:cuda,${adapters}>,cuda,cpu>\"")
-    set_target_properties(${library} PROPERTIES
-      POSITION_INDEPENDENT_CODE ON)
   endif()
   # The property, and not target_link_libraries, leaves the user free to use either of its forms.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${library} driftgate::worker)
   _driftgate_link_adapters(${target} "${adapters}")
+  if("torch" IN_LIST adapters)
+    _driftgate_prefer_wheel_libraries(${target})
+  endif()
+endfunction()
+
+# A library of driftgate's sources in the user's project. They keep to C++20, as nvcc does.
+function(_driftgate_add_adapter library)
+  add_library(${library} STATIC ${ARGN})
+  target_link_libraries(${library} PRIVATE driftgate::worker)
+  set_target_properties(${library} PROPERTIES
+    CXX_STANDARD 20 CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
 function(_driftgate_link_adapters target adapters)
@@ -156,15 +162,19 @@ function(_driftgate_link_adapters target adapters)
   endif()
 endfunction()
 
-# CUPTI lies in a different place in NVIDIA's toolkit, in conda's, and beside PyTorch's wheel.
-function(_driftgate_link_cupti target)
+# CUPTI lies in a different place in NVIDIA's toolkit, in conda's, and beside PyTorch's wheel. A
+# program with the wheel's libtorch runs with the wheel's CUDA, so it needs those headers.
+function(_driftgate_link_cupti target adapters)
+  _driftgate_find_wheel_cuda(wheel_cuda)
+  if(wheel_cuda AND "torch" IN_LIST adapters)
+    target_include_directories(${target} SYSTEM BEFORE PRIVATE "${wheel_cuda}/include")
+    target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+    return()  # _driftgate_prefer_wheel_libraries links the library.
+  endif()
   get_target_property(runtime CUDA::cudart IMPORTED_LOCATION)
   set(roots "${runtime}/../.." "${runtime}/../../extras/CUPTI" "${runtime}/../../../../extras/CUPTI")
-  if(Torch_DIR)
-    list(APPEND roots "${Torch_DIR}/../../../../nvidia/cu13")
-  endif()
   set(hints ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT})
-  foreach(root IN LISTS roots)
+  foreach(root IN LISTS roots wheel_cuda)
     cmake_path(NORMAL_PATH root)
     list(APPEND hints "${root}")
   endforeach()

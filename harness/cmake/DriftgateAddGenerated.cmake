@@ -5,7 +5,7 @@
 # docs/snippets.md list the keywords.
 
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 4.4)
 
 function(driftgate_add_model target)
   set(command model)
@@ -144,12 +144,11 @@ function(_driftgate_link_model_runner target)
   if(NOT TARGET driftgate_models)
     get_property(adapter_dir GLOBAL PROPERTY DRIFTGATE_ADAPTER_DIR)
     file(GLOB sources "${adapter_dir}/worker/torch/model/*.cpp")
-    add_library(driftgate_models STATIC ${sources})
+    _driftgate_add_adapter(driftgate_models ${sources})
     target_include_directories(driftgate_models PUBLIC "${adapter_dir}")
-    target_link_libraries(driftgate_models PRIVATE driftgate::worker torch)
+    target_link_libraries(driftgate_models PRIVATE torch)
     # libtorch's headers take most of the time, so they are read once.
-    set_target_properties(driftgate_models PROPERTIES
-      UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 POSITION_INDEPENDENT_CODE ON)
+    set_target_properties(driftgate_models PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     target_compile_options(driftgate_models PRIVATE -O1)
   endif()
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES driftgate_models)

@@ -249,6 +249,16 @@ TEST_CASE("the archive works wherever it is unpacked, on its own libraries") {
   CHECK_THAT(project.ctest("-R fill -V").output, has("fill/n=1: pass"));
 }
 
+TEST_CASE("a GCC before 16 is refused, with the ways round it") {
+  const Shell shell;
+  write_file(shell.path("older.cmake"), "set(CMAKE_CXX_COMPILER_VERSION 15.3.0)\n");
+  const Ran ran = shell.run(fmt::format(
+      R"(cmake -S {} -B build -DCMAKE_PROJECT_INCLUDE="$PWD/older.cmake" 2>&1 | tr -s ' \n' ' ')",
+      shell_quote(SOURCE_DIR)));
+  CHECK_THAT(ran.output, has("GCC 16 or later") && has("is GCC 15.3.0") &&
+                             has("find_package(driftgate)") && has("Configuring incomplete"));
+}
+
 TEST_CASE("without conda or libtorch, the scripts say in one line what to install") {
   const Shell shell;
   const Ran ran = shell.run(fmt::format(

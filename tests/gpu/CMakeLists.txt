@@ -1,8 +1,5 @@
 # Tests of the CUDA adapter. Those that need a GPU are skipped without one.
 
-find_package(Catch2 3 REQUIRED)
-find_package(fmt 9 REQUIRED)
-include(Catch)
 cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH compiler_folder)
 find_program(DRIFTGATE_PTXAS ptxas HINTS "${compiler_folder}" REQUIRED)
 
@@ -17,14 +14,16 @@ _driftgate_make_worker(steered_gpu_cases cuda)
 target_link_libraries(steered_gpu_cases PRIVATE gpu_test_kernels)
 set_target_properties(steered_gpu_cases PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 
-# It takes test_support's sources, as linking that would build every worker of the other tests.
+# It takes test_support's sources, as that library needs every worker of the other tests.
 add_executable(gpu_tests
   activity_test.cpp clock_probe_test.cpp counter_plan_test.cpp counts_test.cpp shipped_test.cpp
   timing_test.cpp ../support/sandbox.cpp ../support/shell.cpp)
 target_include_directories(gpu_tests PRIVATE ..)
 target_compile_options(gpu_tests PRIVATE -O0)
 target_compile_definitions(gpu_tests PRIVATE
-  $<TARGET_PROPERTY:test_support,INTERFACE_COMPILE_DEFINITIONS>
+  JUDGE="$<TARGET_FILE:driftgate::judge>"
+  CMAKE_PROGRAM="${CMAKE_COMMAND}"
+  SCRIPTED_WORKER=""
   STEERED_CASES="$<TARGET_FILE:steered_gpu_cases>"
   TORCH_CASES="$<TARGET_FILE:driftgate_cases>"
   DETECTION_MODEL="$<TARGET_FILE:driftgate_detection>"
@@ -32,9 +31,9 @@ target_compile_definitions(gpu_tests PRIVATE
   PTXAS="${DRIFTGATE_PTXAS}")
 # Catch2 comes first, because the adapter's library has a main function too.
 target_link_libraries(gpu_tests PRIVATE
-  Catch2::Catch2WithMain driftgate_main_cuda driftgate::worker driftgate_cli CUDA::cudart)
-_driftgate_link_cupti(gpu_tests)
-add_dependencies(gpu_tests driftgate_judge driftgate_cases driftgate_kernel_cases steered_gpu_cases
+  Catch2::Catch2WithMain driftgate_main_cuda driftgate::worker driftgate_runner driftgate_db CUDA::cudart)
+_driftgate_link_cupti(gpu_tests cuda)
+add_dependencies(gpu_tests driftgate::judge driftgate_cases driftgate_kernel_cases steered_gpu_cases
   driftgate_detection)
 
 # Times and hardware counters need the GPU to themselves.
@@ -44,6 +43,7 @@ catch_discover_tests(gpu_tests TEST_SPEC "~[alone]" TEST_PREFIX "cuda: " DISCOVE
 catch_discover_tests(gpu_tests TEST_SPEC "[alone]" TEST_PREFIX "cuda: " DISCOVERY_MODE PRE_TEST
   PROPERTIES ${properties} RUN_SERIAL TRUE)
 
-# All that the CUDA flavour adds: its cases, these tests and the benchmark.
+# These tests, the benchmark, and every shipped case, all of which the benchmark gates.
+get_directory_property(cases DIRECTORY "${PROJECT_SOURCE_DIR}/cases" BUILDSYSTEM_TARGETS)
 add_custom_target(cuda_checks)
-add_dependencies(cuda_checks gpu_tests)
+add_dependencies(cuda_checks gpu_tests ${cases})

@@ -1,7 +1,7 @@
 # What `driftgate snippet` and `driftgate model` build once for each toolchain. Each target's one
 # source only stands in for theirs: record.sh notes the commands for it, which they then run.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 set(CMAKE_CONFIGURATION_TYPES Release CACHE STRING "" FORCE)
 project(kit CXX)
@@ -18,6 +18,25 @@ function(add_stand_in target adapters)
     CXX_LINKER_LAUNCHER "${recorder};${CMAKE_BINARY_DIR}/${target}.link")
 endfunction()
 
+# The wheel's own package file needs an nvcc that accepts this compiler, though no .cu file follows.
+# Here the toolkit only lends headers, and without one, libtorch has just the CPU.
+function(import_cuda_wheel folder)
+  add_library(torch INTERFACE IMPORTED)
+  target_include_directories(torch INTERFACE "${folder}include" "${folder}include/torch/csrc/api/include")
+  set(libraries torch_cpu c10)
+  find_package(CUDAToolkit 13 QUIET)
+  if(CUDAToolkit_FOUND)
+    list(APPEND libraries torch_cuda c10_cuda)
+  endif()
+  # A backend only registers its operators, so no symbol would keep it in.
+  target_link_options(torch INTERFACE LINKER:--no-as-needed)
+  foreach(library IN LISTS libraries)
+    add_library(${library} SHARED IMPORTED)
+    set_target_properties(${library} PROPERTIES IMPORTED_LOCATION "${folder}lib/lib${library}.so")
+    target_link_libraries(torch INTERFACE ${library})
+  endforeach()
+endfunction()
+
 # When one of these files changes, the kit is made again.
 get_property(adapter_dir GLOBAL PROPERTY DRIFTGATE_ADAPTER_DIR)
 file(GLOB_RECURSE toolchain "${adapter_dir}/worker/torch/*")
@@ -29,12 +48,20 @@ if(WITH_TORCH)
   endif()
   execute_process(OUTPUT_VARIABLE wheel OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET COMMAND python3 -c
     "from importlib.util import find_spec; print(find_spec('torch').submodule_search_locations[0])")
-  find_package(Torch PATHS ${wheel})
-  if(NOT Torch_FOUND)
+  # No libtorch has this version, so the candidates are listed, and none is loaded.
+  find_package(Torch 0 EXACT QUIET PATHS ${wheel})
+  if(NOT Torch_CONSIDERED_CONFIGS)
     message(FATAL_ERROR "There is no libtorch here. Activate an environment that has PyTorch, or set "
       "DRIFTGATE_TORCH to the folder of a libtorch. A snippet of plain C++ needs none: add --no-torch.")
   endif()
-  list(APPEND toolchain "${Torch_CONFIG}" "$<TARGET_FILE:torch_cpu>")
+  list(GET Torch_CONSIDERED_CONFIGS 0 torch_config)
+  cmake_path(SET torch_folder NORMALIZE "${torch_config}/../../../..")
+  if(EXISTS "${torch_folder}lib/libtorch_cuda.so" AND IS_DIRECTORY "${torch_folder}../nvidia/cu13")
+    import_cuda_wheel("${torch_folder}")
+  else()
+    find_package(Torch REQUIRED PATHS ${wheel})
+  endif()
+  list(APPEND toolchain "${torch_config}" "$<TARGET_FILE:torch_cpu>")
   set(adapters torch)
   if(TARGET torch_cuda)
     list(APPEND adapters cuda)

@@ -58,7 +58,7 @@ fs::path kit_for(const fs::path& project, bool with_torch) {
     kit.start_afresh();
     must_run(
         {"cmake", "-S", project, "-B", kit.folder(), fmt::format("-DWITH_TORCH={}", with_torch),
-         "-Wno-dev", "-Wno-deprecated", "--log-level=ERROR"},
+         "-Wno-author", "-Wno-deprecated", "--log-level=ERROR"},
         {}, "CMake cannot set the build up");
     kit.finish(split(read_file(kit.folder() / "toolchain.txt"), '\n'));
   }

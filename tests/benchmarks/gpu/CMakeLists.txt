@@ -1,5 +1,7 @@
-add_executable(stopping_on_traces stopping_on_traces.cpp)
-target_link_libraries(stopping_on_traces PRIVATE driftgate_core)
+if(NOT DRIFTGATE_PREBUILT)
+  add_executable(stopping_on_traces stopping_on_traces.cpp)
+  target_link_libraries(stopping_on_traces PRIVATE driftgate_core)
+endif()
 
 if(NOT TARGET cuda_checks)
   return()
@@ -16,9 +18,9 @@ target=benchmark_gpu_cases
 executable=$<TARGET_FILE:benchmark_gpu_cases>
 working_folder=${CMAKE_CURRENT_BINARY_DIR}
 ")
-add_dependencies(cuda_checks benchmark_gpu_cases stopping_on_traces)
+add_dependencies(cuda_checks benchmark_gpu_cases)
 
-# Not through NVBench's own package file, which needs CMake 3.30 and NVML's development files.
+# Not through NVBench's own package file, which needs NVML's development files.
 find_path(DRIFTGATE_NVBENCH_INCLUDE_DIR nvbench/nvbench.cuh)
 find_library(DRIFTGATE_NVBENCH_LIBRARY nvbench)
 if(DRIFTGATE_NVBENCH_INCLUDE_DIR AND DRIFTGATE_NVBENCH_LIBRARY)
