@@ -1,24 +1,19 @@
-# The CUDA toolchain. It builds without a GPU.
+# What compiles the cases and the GPU tests against a CUDA build of libtorch. It needs no GPU.
+# driftgate itself comes prebuilt, as nvcc refuses GCC 16.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - libtorch=2.10.0=cuda130*
+  - gxx=13  # What GPU hosts have.
   - cuda-version=13.1  # Without a driver, every call of CUPTI 13.2 overflows the stack.
   - cuda-nvcc
   - cuda-cudart-dev
   - cuda-cupti-dev
   - cuda-nvrtc-dev
   - cuda-nvtx-dev
+  - cuda-profiler-api
   - libcublas-dev
-  - cxx-compiler
-  - gxx=15.3
-  - valgrind=3.27
-  - cmake>=3.25
+  - cmake=4.4
   - ninja
   - ccache
-  - libsqlite
-  - fmt
-  - cli11=2
-  - nlohmann_json=3
-  - catch2=3
+  - python=3.14  # For the wheel of requirements-cuda.txt.

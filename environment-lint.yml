@@ -6,7 +6,9 @@ dependencies:
   - clang-format=22
   - clang-tools=22
   - clangxx=22
-  - shellcheck
-  - actionlint>=1.7.10  # Knows YAML anchors
-  - ruff
-  - benchmark  # Headers, for the benchmark beside it
+  - shellcheck=0.11
+  - actionlint=1.7.12
+  - benchmark=1.9.5  # Headers, for the benchmark beside it
+  - pip
+  - pip:
+      - ruff~=0.17.8

@@ -13,7 +13,7 @@ def nvbench_summaries(session: Session, kernel: str) -> dict[str, float]:
     """NVBench's figures by their tags. Times are in seconds."""
     peer = session.own_build / "nvbench_peer"
     if not peer.exists():
-        raise Failed("nvbench_peer is not built; put bundle/ on CMAKE_PREFIX_PATH")
+        raise Failed("nvbench_peer is not built; build with scripts/gpu-check")
     file = session.scratch / "nvbench.json"
     session.must([peer, "--devices", "0", "--json", file, "--benchmark", kernel])
     state = json.loads(file.read_text())["benchmarks"][0]["states"][0]
