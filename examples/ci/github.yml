@@ -91,7 +91,7 @@ jobs:
       matrix:
         include:
           # Hosted runners come with any CPU, so they record counts alone.
-          - {name: cpu, runner: ubuntu-latest, label: ^driftgate$, metrics: "instructions,allocations,allocated_bytes,counter.*"}
+          - {name: cpu, runner: ubuntu-latest, label: ^driftgate$, metrics: "instructions,first_call_instructions,syscalls,allocations,allocated_bytes,counter.*"}
           - {name: gpu, runner: [self-hosted, gpu], label: ^gpu$, metrics: ""}
     runs-on: ${{ matrix.runner }}
     env:

@@ -83,7 +83,7 @@ refresh:
   extends: .refresh
   variables:
     # Shared runners come with any CPU, so they record counts alone.
-    DRIFTGATE_METRICS: instructions,allocations,allocated_bytes,counter.*
+    DRIFTGATE_METRICS: instructions,first_call_instructions,syscalls,allocations,allocated_bytes,counter.*
     DRIFTGATE_DB: results/cpu.db
     LABEL: ^driftgate$$
 

@@ -202,7 +202,7 @@ function(_driftgate_write_manifest)
     message(WARNING "At the top of the build, ctest will not find driftgate's cases: call "
       "enable_testing() in ${CMAKE_SOURCE_DIR}/CMakeLists.txt")
   endif()
-  find_program(DRIFTGATE_VALGRIND valgrind DOC "Counts the instructions of large bodies")
+  find_program(DRIFTGATE_VALGRIND valgrind DOC "Counts instructions where driftgate's own engine cannot")
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   get_property(targets GLOBAL PROPERTY DRIFTGATE_MANIFEST)
   set(folder "${CMAKE_BINARY_DIR}/driftgate-files/manifests")

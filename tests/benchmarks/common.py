@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-COUNTS = "instructions,allocations,allocated_bytes"
+COUNTS = "instructions,allocations,allocated_bytes,syscalls,first_call_instructions"
 
 
 def run(*command, check=True, cwd=None, **variables):

@@ -98,7 +98,7 @@ def overhead_suite(work, runs):
         series.setdefault((point["case_name"], point["metric"]), set()).add(point["value"])
     moved = {name: values for name, values in series.items() if len(values) > 1}
     print(
-        f"overhead suite, {len(series) // 3} tests, {runs} runs: median "
+        f"overhead suite, {len({case for case, _ in series})} tests, {runs} runs: median "
         f"{statistics.median(seconds):.0f} s, most {max(seconds):.0f} s; "
         f"{len(moved)} of {len(series)} series had any spread {moved or ''}"
     )

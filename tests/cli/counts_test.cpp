@@ -21,16 +21,58 @@ struct Samples : Sandbox {
 
 }  // namespace
 
-TEST_CASE("stepping and Callgrind both count a known loop to the instruction") {
+TEST_CASE("the engine and Callgrind both count a known loop to the instruction") {
   const Samples project;
   auto small = project.measure("work/spin", "SIZE=1000")["instructions"];
   auto large = project.measure("work/spin", "SIZE=1000000")["instructions"];
-  CHECK(small["method"] == "step");
-  CHECK(large["method"] == "callgrind");
+  auto other = project.measure("work/spin", "SIZE=1000000 DRIFTGATE_COUNTER=callgrind");
+  CHECK(large["method"] == "translation");
+  CHECK(other["instructions"]["method"] == "callgrind");
   CHECK(small["breakdowns"]["function"]["spin"] == 2001);
   CHECK(large["breakdowns"]["function"]["spin"] == 2'000'001);
   CHECK(large["value"].get<double>() - small["value"].get<double>() == 2 * 999'000);
   CHECK(large["samples"] == Json{large["value"], large["value"], large["value"]});
+  CHECK(other["instructions"]["samples"] == large["samples"]);
+  CHECK(other["allocations"]["value"] == 0);
+}
+
+TEST_CASE("a count is over about 250 million instructions, and its allocations over the same calls") {
+  const Samples project;
+  auto records = project.measure("work/spin", "SIZE=1000000");
+  CHECK(records["instructions"]["calls"] == 128);
+  CHECK(records["allocations"]["calls"] == 128);
+  CHECK(project.measure("work/spin", "SIZE=20000000")["instructions"]["calls"] == 16);
+}
+
+TEST_CASE("a refresh keeps the number of calls, until the body has become much quicker") {
+  const Samples project;
+  const auto calls_after_refresh = [&](const std::string& size) {
+    project.must("SIZE=" + size + " driftgate baseline refresh --rewrite --case work/spin");
+    return read_json(project.count_file("work/spin"))["metrics"]["instructions"]["calls"];
+  };
+  CHECK(calls_after_refresh("1000000") == 128);
+  CHECK(calls_after_refresh("600000") == 128);
+  CHECK(calls_after_refresh("10000") == 16384);
+}
+
+TEST_CASE("a baseline of version 0.1 is stale, with the change of method and one command") {
+  const Samples project;
+  project.must("driftgate baseline refresh --case work/allocate");
+  Json file = read_json(project.count_file("work/allocate"));
+  for (const auto& [metric, method] :
+       {std::pair{"instructions", "step"}, {"allocations", "shim"}, {"allocated_bytes", "shim"}}) {
+    file["metrics"][metric]["method"] = method;
+    file["metrics"][metric]["calls"] = 64;
+  }
+  file["metrics"]["instructions"]["samples"] = {10, 10, 10};
+  write_file(project.count_file("work/allocate"), dump(file));
+  const std::string all = "DRIFTGATE_METRICS=$DRIFTGATE_METRICS,syscalls,first_call_instructions ";
+  const Ran ran = project.gate("work/allocate", all);
+  CHECK_THAT(ran.output, has("work/allocate: stale") && !has("regressed") &&
+                             has("by 'translation' and its baseline by 'step'"));
+  project.must(all + ran.last_line());
+  CHECK_THAT(project.gate("work/allocate", all).output, has("work/allocate: pass"));
+  CHECK(read_json(project.count_file("work/allocate"))["metrics"]["allocations"]["calls"] > 64);
 }
 
 TEST_CASE("an empty body counts zero, and is called out") {
@@ -68,12 +110,12 @@ TEST_CASE("the reset step and the first call are left out, and a periodic cost i
 
 TEST_CASE("a cost on every fiftieth call is seen, in small and larger bodies") {
   const Samples project;
-  CHECK(project.instructions("work/periodic", "PERIOD=50 SIZE=3210") -
-            project.instructions("work/periodic", "PERIOD=50 SIZE=10") ==
-        2.0 * 3200 / 64);
-  CHECK(project.instructions("work/padded_periodic", "SIZE=37000") -
-            project.instructions("work/padded_periodic", "SIZE=21000") ==
-        2.0 * 16'000 / 64);
+  CHECK_THAT(project.instructions("work/periodic", "PERIOD=50 SIZE=3210") -
+                 project.instructions("work/periodic", "PERIOD=50 SIZE=10"),
+             near(2.0 * 3200 / 50, 0.1));
+  CHECK_THAT(project.instructions("work/padded_periodic", "SIZE=37000") -
+                 project.instructions("work/padded_periodic", "SIZE=21000"),
+             near(2.0 * 16'000 / 50, 2));
   CHECK(project.measure("work/growing")["allocations"]["value"] > 0);
 }
 
@@ -101,6 +143,9 @@ TEST_CASE("a profile is saved for KCachegrind, or taken by another profiler") {
   const Samples project;
   project.must("SIZE=1000 driftgate profile work/spin -o saved.out");
   CHECK(profile::parse_callgrind(read_file(project.path("saved.out")), "shim").own["spin"] == 2001);
+  project.must("SIZE=1000 driftgate profile work/nested -o nested.out");
+  CHECK(profile::parse_callgrind(read_file(project.path("nested.out")), "shim").called["outer"] ==
+        2001);
   CHECK_THAT(project.must("driftgate profile noisy/prints -- sh -c 'echo watching; \"$@\"' sh"),
              has("watching") && has("the end"));
   CHECK(project.run("driftgate profile bad/body_throws -- env").exit == 2);
@@ -114,24 +159,22 @@ TEST_CASE("a range has a table and a series") {
         std::vector<std::string>{"ns"});
 }
 
-TEST_CASE("an instruction that Valgrind lacks is an error with the remedy") {
+TEST_CASE("AVX-512 is counted") {
   if (read_file("/proc/cpuinfo").find(" avx512f ") == std::string::npos) {
-    SKIP("this CPU cannot run the instruction either");
+    SKIP("this CPU has no AVX-512");
   }
-  const Ran ran = Samples().gate("work/avx512");
-  CHECK(ran.exit == 2);
-  CHECK_THAT(ran.output, has("AVX-512") && has("-march=x86-64-v3"));
+  CHECK(Samples().instructions("work/avx512") > 400'001);
 }
 
 TEST_CASE("counting disturbs no file, shared memory or child process of a body") {
   const Samples project;
   for (const char* name : {"work/file", "work/shared_memory", "work/child"}) {
-    CHECK(project.measure(name)["instructions"]["method"] == "step");
+    CHECK(project.measure(name)["instructions"]["method"] == "translation");
   }
 }
 
-TEST_CASE("a body that blocks signals goes to Callgrind") {
-  CHECK(Samples().measure("work/masked")["instructions"]["method"] == "callgrind");
+TEST_CASE("a body that blocks signals is counted") {
+  CHECK(Samples().measure("work/masked")["instructions"]["breakdowns"]["function"]["spin"] == 201);
 }
 
 TEST_CASE("a count does not depend on the environment") {
@@ -173,32 +216,28 @@ TEST_CASE("a count that does not repeat is stored with its spread") {
         8);
 }
 
-TEST_CASE("work on other threads goes to Callgrind, and is counted") {
+TEST_CASE("work on other threads is counted") {
   const Samples project;
   for (const char* name : {"work/new_thread", "work/pool"}) {
     auto record = project.measure(name, "SIZE=5000")["instructions"];
-    CHECK(record["method"] == "callgrind");
     CHECK(record["breakdowns"]["function"]["spin"] == 10'001);
   }
 }
 
-TEST_CASE("a stepped body that moves its work to a pool does not pass for faster") {
+TEST_CASE("a body that moves its work to a pool does not pass for faster") {
   const Samples project;
-  project.must("POOLED=0 SIZE=5000 driftgate baseline refresh --case work/pool");
-  const Ran ran = project.gate("work/pool", "SIZE=5000");
-  CHECK(ran.exit == 2);
-  CHECK_THAT(ran.output, has("other threads"));
-  project.must("SIZE=5000 " + ran.last_line());
-  CHECK(read_json(project.count_file("work/pool"))["metrics"]["instructions"]["method"] ==
-        "callgrind");
+  project.must("POOLED=0 SIZE=500000 driftgate baseline refresh --case work/pool");
+  CHECK_THAT(project.gate("work/pool", "SIZE=500000").output, has("work/pool: pass"));
 }
 
-TEST_CASE("a stepped body that grows a thousandfold has regressed, by at least so much") {
+TEST_CASE("a body that grows a thousandfold has regressed, and is not called as often as before") {
   const Samples project;
   project.must("SIZE=1000 driftgate baseline refresh --case work/spin");
   const Ran ran = project.gate("work/spin", "SIZE=1000000");
   CHECK(ran.exit == 1);
-  CHECK_THAT(ran.output, has("work/spin: regressed") && has("at least") && has("2,000,001  spin"));
+  CHECK_THAT(ran.output, has("work/spin: regressed") && has("2,000,001  spin"));
+  const Json run = Json::parse(project.run("SIZE=1000000 driftgate run --case work/spin --json").output);
+  CHECK(run[0]["metrics"][0]["record"]["calls"] < 131'072);
 }
 
 TEST_CASE("a red count names the function that was planted") {
@@ -211,10 +250,11 @@ TEST_CASE("a red count names the function that was planted") {
              has("planted_work"));
 }
 
-TEST_CASE("without Valgrind, a large body is an error with the remedy") {
+TEST_CASE("only Callgrind needs Valgrind, and says so") {
   const Samples project;
-  const Ran ran =
-      project.gate("work/spin", "SIZE=1000000 PATH=$(dirname \"$(command -v driftgate)\")");
+  const std::string without = "PATH=$(dirname \"$(command -v driftgate)\") ";
+  CHECK(project.instructions("work/spin", without + "SIZE=1000000") > 2'000'000);
+  const Ran ran = project.gate("work/spin", without + "DRIFTGATE_COUNTER=callgrind");
   CHECK(ran.exit == 2);
   CHECK_THAT(ran.output, has("Install Valgrind"));
 }
@@ -246,10 +286,10 @@ TEST_CASE("doctor really measures") {
     states[row["check"].get<std::string>()] = row["state"].get<std::string>();
   }
   for (const char* check :
-       {"time", "instructions, stepped", "instructions, Callgrind", "allocations"}) {
+       {"time", "instructions", "allocations"}) {
     CHECK(states[check] == "ok");
   }
-  CHECK(shell.run("PATH=$(dirname \"$(command -v driftgate)\") driftgate doctor").exit == 1);
+  CHECK(shell.run("DRIFTGATE_COUNTER=callgrind PATH=$(dirname \"$(command -v driftgate)\") driftgate doctor").exit == 1);
 }
 
 }  // namespace driftgate::test

@@ -88,7 +88,7 @@ TEST_CASE("GPU instructions that do not repeat are gated as noisy") {
 
 TEST_CASE("the host's instructions are gated only if one thread does the work") {
   const OnGpu project("instructions,gpu.kernels");
-  CHECK(project.measure("kernels")["instructions"]["method"] == "step");
+  CHECK(project.measure("kernels")["instructions"]["method"] == "translation");
   project.must("driftgate baseline refresh --case threaded");
   const Ran ran = project.gate("threaded");
   CHECK(ran.exit == 0);

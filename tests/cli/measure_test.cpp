@@ -9,16 +9,16 @@
 
 namespace driftgate::test {
 
-TEST_CASE("every sample of a dataset counts equally, by stepping and by Callgrind") {
+TEST_CASE("every sample of a dataset counts equally, with the engine and with Callgrind") {
   Sandbox project(SAMPLE_WORKER);
   project.environment["DRIFTGATE_METRICS"] = "instructions,allocations,allocated_bytes";
   auto small = project.measure("work/dataset", "SAMPLES=5 SIZE=1000");
-  CHECK(small["instructions"]["method"] == "step");
+  CHECK(small["instructions"]["method"] == "translation");
   CHECK(small["instructions"]["breakdowns"]["function"]["spin"] == 2001.0 / 5);
   CHECK(small["allocations"]["value"] == 0.2);
   CHECK(small["allocated_bytes"]["value"] == 20);
 
-  auto large = project.measure("work/dataset", "SAMPLES=50 SIZE=1000000");
+  auto large = project.measure("work/dataset", "SAMPLES=50 SIZE=1000000 DRIFTGATE_COUNTER=callgrind");
   CHECK(large["instructions"]["method"] == "callgrind");
   CHECK(large["instructions"]["breakdowns"]["function"]["spin"] == 2'000'001.0 / 50);
   CHECK(large["allocated_bytes"]["value"] == 2);

@@ -226,13 +226,21 @@ DRIFTGATE_CASE("local_time") {
 
 /// The format lies OFFSET bytes into a page, as it might after any edit.
 DRIFTGATE_CASE("placed_text") {
-  alignas(4096) static std::array<char, 8192> page{};
+  auto& page = *new (std::align_val_t{4096}) std::array<char, 8192>;
   const char* format =
       std::strcpy(&page.at(knob("OFFSET", 0)), "the text is %s, and no more");  // NOLINT
   bench.run([format] {
     std::array<char, 64> text{};
     return std::snprintf(text.data(), text.size(), format, format + 20) +
            std::strspn(format, "the ");
+  });
+}
+
+/// UNRELATED moves the table, as an edit elsewhere would.
+DRIFTGATE_CASE("placed_table") {
+  static std::array<char, 4096> data{};
+  bench.run([table = &data.at(knob("UNRELATED", 0)), turns = changed() ? 3000U : 1000U] {
+    spin(turns + ((reinterpret_cast<std::uintptr_t>(table) / 16) % 128));
   });
 }
 

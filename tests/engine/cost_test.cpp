@@ -98,6 +98,14 @@ TEST_CASE("the C library's own use of its string routines does not depend on add
   }
 }
 
+TEST_CASE("a count that follows the linker's layout is red only beyond what layouts can do") {
+  const HardProject project;
+  const Ran moved = project.gate_after("placed_table", "UNRELATED=1024");
+  CHECK(moved.exit == 0);
+  CHECK_THAT(moved.output, has("where the linker puts things"));
+  CHECK(project.gate("placed_table", "UNRELATED=1024 CHANGED=1").exit == 1);
+}
+
 TEST_CASE("work that is due by the clock is not red when the machine is slow, or quick") {
   const HardProject project;
   project.must("SLOWED=2 driftgate baseline refresh --case flushes");

@@ -100,7 +100,7 @@ class Script {
     protocol::Reading out;
     out.metric = metric;
     out.value = figures.empty() ? 0 : figures.at(turn % figures.size()).get<double>();
-    out.method = metric == "instructions" ? "step" : "scripted";
+    out.method = "scripted";
     out.calls = 1;
     if (metric == "time") {
       out.probes[kClockProbe] = std::stod(fact(name, "probe", "100"));

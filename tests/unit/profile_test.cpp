@@ -15,7 +15,10 @@ TEST_CASE("function names lose all but their scope and name") {
   CHECK(readable_name("std::vector<int, std::allocator<int> > a::(anonymous namespace)::f<3>(int&)"
                       " const [clone .cold]") == "a::f");
   CHECK(readable_name("a::f(int)::{lambda(long)#2}::operator()(long) const") ==
-        "a::f::lambda::operator()");
+        "a::f::lambda");
+  CHECK(readable_name("f()::{lambda()#1}::operator()() const::{lambda(int)#2}::operator()(int)") ==
+        "f::lambda");
+  CHECK(readable_name("_Z4coroPZ4corovE14_Z4corov.Frame.actor") == "coro");
   CHECK(readable_name("std::ostream& a::operator<< <int>(std::ostream&, int)") == "a::operator<<");
   CHECK(readable_name("a::T<&a::operator>>::get[abi:cxx11]()").starts_with("a::T"));
   CHECK(profile::unnamed_code("/some/build/libmine.so.3") == "(unnamed code in libmine)");

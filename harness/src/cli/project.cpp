@@ -116,6 +116,11 @@ Project with_tools(runner::Manifest manifest, const CommonOptions& options) {
   if (fs::exists(manifest.valgrind)) {
     settings.valgrind = manifest.valgrind;
   }
+  const std::string counter = variable("DRIFTGATE_COUNTER");
+  settings.use_callgrind = counter == "callgrind";
+  if (!settings.use_callgrind && !counter.empty()) {
+    throw Error(fmt::format("DRIFTGATE_COUNTER is '{}'; it can only be 'callgrind'", counter));
+  }
   return {std::move(manifest), std::move(settings)};
 }
 

@@ -61,7 +61,7 @@ int measure_model(const CommonOptions& common, const ModelOptions& options) {
     fmt::print(common.json ? stderr : stdout, "{}", output);
   }
   CommonOptions timed = common;
-  // Counting a large model's instructions takes minutes, so a mere measurement leaves it out.
+  // A mere measurement asks for a model's speed, and its counts would take longer than that.
   if (!options.how.gate && !options.how.save && settings.metrics.names().empty()) {
     timed.metrics = "time,gpu.time,gpu.kernels,gpu.peak_bytes";
   }

@@ -35,6 +35,9 @@ struct Describe {
 enum class PassKind : std::uint8_t { Once, Time, Count, Profile, Operators, Memory, Threads };
 enum class CountMethod : std::uint8_t { None, Engine, Callgrind };
 
+/// The method of the engine's readings.
+inline constexpr const char* kTranslation = "translation";
+
 /// A fixed number of calls, each timed alone, in place of the sampler's own choice.
 struct Schedule {
   int iterations = 0;  ///< 0: there is no schedule.

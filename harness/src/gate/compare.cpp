@@ -120,6 +120,27 @@ Comparison compare(const Measurement& baseline, const Measurement& now, const Li
                                       : compare_counts(baseline, now, limits);
 }
 
+std::optional<Comparison> compare_across_layouts(const Measurement& baseline, const Measurement& now,
+                                                 const std::vector<double>& others,
+                                                 const Limits& limits) {
+  Measurement all = now;
+  all.samples.append_range(others);
+  const Band band(all);
+  const double threshold = threshold_for(baseline, limits);
+  if (others.empty() || band.excess(baseline.value(), Better::Neither) > threshold) {
+    return std::nullopt;
+  }
+  const auto [least, most] = std::ranges::minmax(all.samples);
+  Comparison out;
+  out.verdict = Verdict::Pass;
+  out.visible = (threshold + (most - band.low)) / std::max(baseline.value(), 1.0);
+  out.note = fmt::format(
+      "it depends on where the linker puts things, which is allowed for: at other addresses, the "
+      "same code gave {:.6g} to {:.6g}",
+      least, most);
+  return out;
+}
+
 double ceiling_of(const Measurement& baseline, const Limits& limits) {
   return Band(baseline).high + threshold_for(baseline, limits);
 }

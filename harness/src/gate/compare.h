@@ -29,6 +29,12 @@ std::optional<Verdict> beyond_limits(double least, double most, double threshold
 /// The verdict on the samples so far. Both sides must come from the same method.
 Comparison compare(const Measurement& baseline, const Measurement& now, const Limits& limits);
 
+/// A pass, if the baseline could be this same code's count in yet another layout. `others` are its
+/// counts with the binaries moved to other addresses.
+std::optional<Comparison> compare_across_layouts(const Measurement& baseline, const Measurement& now,
+                                                 const std::vector<double>& others,
+                                                 const Limits& limits);
+
 /// The figure above which a count has regressed.
 double ceiling_of(const Measurement& baseline, const Limits& limits);
 

@@ -135,6 +135,12 @@ MetricOutcome against_baseline(const Expectation& expected, const Evidence& evid
                     fmt::format("it depends on elapsed time: held up, the same calls gave {:.6g}",
                                 *evidence.slowed));
   }
+  if (comparison.verdict <= Verdict::Stale && evidence.in_other_layouts) {
+    return outcome_of(expected, evidence,
+                      compare_across_layouts(baseline, now, *evidence.in_other_layouts,
+                                             expected.limits)
+                          .value_or(comparison));
+  }
   return outcome_of(expected, evidence, comparison);
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/outcome.h"
 #include "gate/limits.h"
@@ -43,6 +44,8 @@ struct Evidence {
   std::string backstop;     ///< Why the baseline could not clear a pair that is far from it.
   double load = 0;  ///< The share of the cores that other programs had during the last process.
   std::optional<double> slowed;  ///< A count from a process that was held up on purpose.
+  /// Set once a count has been tried at other addresses: what it was there, if they matter.
+  std::optional<std::vector<double>> in_other_layouts;
 
   /// Whether another process could add to it.
   bool open() const { return (unavailable + failure + disturbed + withdrawn).empty(); }

@@ -4,6 +4,7 @@
 #include "gate/compare.h"
 #include "runner/collector.h"
 #include "runner/instruction_counts.h"
+#include "runner/layouts.h"
 
 namespace driftgate::runner {
 namespace {
@@ -115,15 +116,36 @@ class CountCollector final : public Collector {
     if (std::ranges::any_of(result.readings, &Reading::may_see_time)) {
       check_for_clock(pass.metrics);
     }
+    check_for_layout(result.libraries);
+  }
+
+  bool is_about_to_fail(const gate::Expectation& expected) const {
+    const gate::Evidence& evidence = book()[expected.metric->name];
+    const MetricOutcome outcome = gate::judge(expected, evidence);
+    return outcome.now && outcome.now->method == expected.baseline->method && outcome.settled &&
+           (outcome.verdict == Verdict::Regressed || outcome.verdict == Verdict::Stale);
+  }
+
+  /// Before an exact count fails, it is taken again at other addresses.
+  void check_for_layout(const std::vector<std::string>& libraries) {
+    const auto expected =
+        std::ranges::find(compared_, &metric_named(kInstructions), &gate::Expectation::metric);
+    gate::Evidence& evidence = book()[kInstructions];
+    if (expected != compared_.end() && !evidence.in_other_layouts && evidence.measurement &&
+        evidence.measurement->method == protocol::kTranslation && evidence.measurement->exact() &&
+        is_about_to_fail(*expected)) {
+      evidence.in_other_layouts = counts_in_other_layouts(
+          launcher(), spec(), pass_for({kInstructions}, calls_.at(kInstructions), host_method()),
+          libraries, evidence.measurement->value());
+    }
   }
 
   /// Before a count fails, one process is held up, to see whether time alone moves the count.
   void check_for_clock(const std::vector<std::string>& metrics) {
     const auto is_suspect = [&](const gate::Expectation& expected) {
-      const gate::Evidence& evidence = book()[expected.metric->name];
-      return !evidence.slowed && evidence.measurement && evidence.open() &&
-             std::ranges::contains(metrics, expected.metric->name) &&
-             gate::judge(expected, evidence).verdict <= Verdict::Stale;
+      const std::string& metric = expected.metric->name;
+      return std::ranges::contains(metrics, metric) && !book()[metric].slowed &&
+             is_about_to_fail(expected);
     };
     const auto suspect = std::ranges::find_if(compared_, is_suspect);
     if (suspect == compared_.end()) {

@@ -36,8 +36,11 @@ Command Launcher::command_for(Setup setup) const {
 }
 
 std::unique_ptr<WorkerProcess> Launcher::start(Setup setup) {
-  return std::make_unique<WorkerProcess>(
-      command_for(setup), setup.counting ? std::vector{settings_->shim} : target_.preload, output_);
+  std::vector<std::filesystem::path> preload = target_.preload;
+  if (setup.counting) {
+    preload.insert(preload.begin(), settings_->shim);
+  }
+  return std::make_unique<WorkerProcess>(command_for(setup), preload, output_);
 }
 
 std::unique_ptr<WorkerProcess> Launcher::spare_or_new(Setup setup) {

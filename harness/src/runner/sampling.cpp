@@ -23,6 +23,10 @@ constexpr int kMaxDiscarded = 12;
 constexpr double kNoisy = 0.3;
 constexpr int kMaxSessions = 3;
 constexpr double kUseless = 1;
+/// A count that takes one of two values can agree in three processes by luck, and the other value
+/// would then be red. So a refresh takes more, where they are quick.
+constexpr std::size_t kConfirmingProcesses = 6;
+constexpr double kConfirmingSeconds = 3;
 
 }  // namespace
 
@@ -56,7 +60,14 @@ void Sampling::run() {
            !gate::is_complete(*evidence.measurement);
   };
   if (refreshing_) {
-    repeat(incomplete);
+    repeat([&](const gate::Expectation& expected, const gate::Evidence& evidence) {
+      const auto& now = evidence.measurement;
+      const bool is_unconfirmed = now && expected.metric->gated() &&
+                                  !expected.metric->in_timing_process &&
+                                  now->samples.size() < kConfirmingProcesses;
+      return incomplete(expected, evidence) ||
+             (is_unconfirmed && counting_.seconds < kConfirmingSeconds);
+    });
     retake_noisy_sessions(incomplete);
     return;
   }

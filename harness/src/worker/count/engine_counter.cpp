@@ -93,7 +93,7 @@ protocol::Reading EngineCounter::reading_of(const std::string& metric, std::int6
                       std::string("the counter lost track: ") + cause);
   }
   return measured(metric, static_cast<double>(std::max<std::int64_t>(total, 0)) / calls,
-                  "translation", calls);
+                  protocol::kTranslation, calls);
 }
 
 protocol::Reading EngineCounter::instructions(const std::string& metric, int calls) const {
