@@ -93,6 +93,11 @@ endfunction()
 function(_driftgate_set_up_cuda target)
   set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
   target_compile_features(${target} PRIVATE cuda_std_20)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 16)
+    # CMake has the linker search the folders of nvcc's host compiler, with its older C++ library.
+    _driftgate_find_libstdcxx(libstdcxx)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${libstdcxx}")
+  endif()
 endfunction()
 
 # Gives an executable its main function. The adapters to libtorch and CUDA are compiled here, in
