@@ -24,7 +24,7 @@ Moment moment_of(const StoredRun& run) {
 std::string in_utc(const std::string& text, Moment moment) {
   constexpr std::string_view kShortest = "2027-01-31T09:30:00Z";
   const bool keep = text.size() >= kShortest.size() && text.ends_with('Z') &&
-                    text[kShortest.find('T')] == 'T' && text.find(',') == std::string::npos;
+                    text[kShortest.find('T')] == 'T' && !text.contains(',');
   return keep ? text : format_timestamp(moment);
 }
 

@@ -49,8 +49,7 @@ TEST_CASE("any name runs once, and can be accepted with the printed command") {
   const Ran red = project.run("CI=true ctest --test-dir build -j4 --output-on-failure");
   CHECK_THAT(red.output, has("10 tests failed out of 13"));
   for (const std::string& line : split(red.output, '\n')) {
-    if (line.starts_with("driftgate baseline accept ") &&
-        line.find("--case") != std::string::npos) {
+    if (line.starts_with("driftgate baseline accept ") && line.contains("--case")) {
       project.must("cd project && " + line);
     }
   }
@@ -239,7 +238,7 @@ TEST_CASE("the archive works wherever it is unpacked, on its own libraries") {
                   shell_quote(BUILD_DIR)));
   project.use_installation("unpacked");
   for (const std::string& line : split(project.must("ldd unpacked/bin/driftgate"), '\n')) {
-    if (line.find("=>") != std::string::npos) {
+    if (line.contains("=>")) {
       CHECK_THAT(line, has("/unpacked/") || has("=> /lib") || has("=> /usr/lib"));
     }
   }

@@ -82,9 +82,8 @@ Words command_of(const fs::path& kit, const std::string& target, const char* ste
 
 /// A recorded command, turned to another source, object and output.
 Words redirected(Words command, const fs::path& folder, const char* output) {
-  std::erase_if(command, [](const std::string& word) {
-    return word.find("--dependency-file") != std::string::npos;
-  });
+  std::erase_if(command,
+                [](const std::string& word) { return word.contains("--dependency-file"); });
   for (std::size_t i = 1; i < command.size(); ++i) {
     const std::string& flag = command[i - 1];
     if (flag == "-o") {

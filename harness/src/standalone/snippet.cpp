@@ -41,8 +41,8 @@ class Pasted {
     std::string outer = origin.empty() || text.empty() ? "" : read_file(origin);
     for (auto at = outer.find(text, 1); !outer.empty() && at != std::string::npos;
          at = outer.find(text, at + 1)) {
-      if (std::string_view("\"[\n").find(outer[at - 1]) != std::string_view::npos &&
-          std::string_view("\"]").find(outer[at + size_]) != std::string_view::npos) {
+      if (std::string_view("\"[\n").contains(outer[at - 1]) &&
+          std::string_view("\"]").contains(outer[at + size_])) {
         file_ = origin;
         whole_ = std::move(outer);
         start_ = at;
