@@ -41,7 +41,7 @@ std::string toolchain_key() {
         "Torch_ROOT", "DRIFTGATE_TORCH", "CUDAToolkit_ROOT"}) {
     key += environment[name] + '\n';
   }
-  for (const char* program : {"c++", "cmake", "python3"}) {
+  for (const char* program : {"c++", "cmake", "nvcc", "python3"}) {
     for (const fs::path folder : split(environment["PATH"], ':')) {
       key +=
           ::access((folder / program).c_str(), X_OK) == 0 ? (folder / program).string() + '\n' : "";
