@@ -36,7 +36,8 @@ TEST_CASE("the engine and Callgrind both count a known loop to the instruction")
   CHECK(other["allocations"]["value"] == 0);
 }
 
-TEST_CASE("a count is over about 250 million instructions, and its allocations over the same calls") {
+TEST_CASE(
+    "a count is over about 250 million instructions, and its allocations over the same calls") {
   const Samples project;
   auto records = project.measure("work/spin", "SIZE=1000000");
   CHECK(records["instructions"]["calls"] == 128);
@@ -160,7 +161,7 @@ TEST_CASE("a range has a table and a series") {
 }
 
 TEST_CASE("AVX-512 is counted") {
-  if (read_file("/proc/cpuinfo").find(" avx512f ") == std::string::npos) {
+  if (!read_file("/proc/cpuinfo").contains(" avx512f ")) {
     SKIP("this CPU has no AVX-512");
   }
   CHECK(Samples().instructions("work/avx512") > 400'001);
@@ -236,7 +237,8 @@ TEST_CASE("a body that grows a thousandfold has regressed, and is not called as 
   const Ran ran = project.gate("work/spin", "SIZE=1000000");
   CHECK(ran.exit == 1);
   CHECK_THAT(ran.output, has("work/spin: regressed") && has("2,000,001  spin"));
-  const Json run = Json::parse(project.run("SIZE=1000000 driftgate run --case work/spin --json").output);
+  const Json run =
+      Json::parse(project.run("SIZE=1000000 driftgate run --case work/spin --json").output);
   CHECK(run[0]["metrics"][0]["record"]["calls"] < 131'072);
 }
 
@@ -285,11 +287,13 @@ TEST_CASE("doctor really measures") {
   for (const Json& row : Json::parse(shell.must("driftgate doctor --json"))) {
     states[row["check"].get<std::string>()] = row["state"].get<std::string>();
   }
-  for (const char* check :
-       {"time", "instructions", "allocations"}) {
+  for (const char* check : {"time", "instructions", "allocations"}) {
     CHECK(states[check] == "ok");
   }
-  CHECK(shell.run("DRIFTGATE_COUNTER=callgrind PATH=$(dirname \"$(command -v driftgate)\") driftgate doctor").exit == 1);
+  CHECK(shell
+            .run("DRIFTGATE_COUNTER=callgrind PATH=$(dirname \"$(command -v driftgate)\") "
+                 "driftgate doctor")
+            .exit == 1);
 }
 
 }  // namespace driftgate::test

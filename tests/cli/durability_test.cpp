@@ -67,7 +67,7 @@ bool kill_mid_write(const std::filesystem::path& file, const std::vector<pid_t>&
 bool is_running(const std::string& pid) {
   std::string stat;
   std::getline(std::ifstream("/proc/" + pid + "/stat"), stat);
-  return !stat.empty() && stat.find(") Z") == std::string::npos;
+  return !stat.empty() && !stat.contains(") Z");
 }
 
 struct Refreshed : ScriptedSandbox {

@@ -18,7 +18,8 @@ TEST_CASE("every sample of a dataset counts equally, with the engine and with Ca
   CHECK(small["allocations"]["value"] == 0.2);
   CHECK(small["allocated_bytes"]["value"] == 20);
 
-  auto large = project.measure("work/dataset", "SAMPLES=50 SIZE=1000000 DRIFTGATE_COUNTER=callgrind");
+  auto large =
+      project.measure("work/dataset", "SAMPLES=50 SIZE=1000000 DRIFTGATE_COUNTER=callgrind");
   CHECK(large["instructions"]["method"] == "callgrind");
   CHECK(large["instructions"]["breakdowns"]["function"]["spin"] == 2'000'001.0 / 50);
   CHECK(large["allocated_bytes"]["value"] == 2);

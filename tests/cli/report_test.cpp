@@ -138,7 +138,7 @@ TEST_CASE(
                                                               has("with uncommitted changes") &&
                                                               has("'much' is no limit"));
   CHECK_THAT(project.must("driftgate report"), has("Wrote driftgate-report.html, with 2 tests"));
-  CHECK(read_file(project.path("driftgate-report.html")).find("hunter2") == std::string::npos);
+  CHECK(!read_file(project.path("driftgate-report.html")).contains("hunter2"));
 }
 
 }  // namespace driftgate::test

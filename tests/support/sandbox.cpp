@@ -66,8 +66,7 @@ std::map<std::string, std::string> Sandbox::baselines() const {
 
 fs::path Sandbox::count_file(const std::string& name) const {
   for (const auto& machine : fs::directory_iterator(path("baselines"))) {
-    if (machine.is_directory() &&
-        machine.path().filename().string().find('@') == std::string::npos) {
+    if (machine.is_directory() && !machine.path().filename().string().contains('@')) {
       return machine.path() / baseline::case_path(name);
     }
   }

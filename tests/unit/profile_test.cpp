@@ -14,8 +14,7 @@ TEST_CASE("function names lose all but their scope and name") {
   CHECK(readable_name("_Znwm") == "operator new");
   CHECK(readable_name("std::vector<int, std::allocator<int> > a::(anonymous namespace)::f<3>(int&)"
                       " const [clone .cold]") == "a::f");
-  CHECK(readable_name("a::f(int)::{lambda(long)#2}::operator()(long) const") ==
-        "a::f::lambda");
+  CHECK(readable_name("a::f(int)::{lambda(long)#2}::operator()(long) const") == "a::f::lambda");
   CHECK(readable_name("f()::{lambda()#1}::operator()() const::{lambda(int)#2}::operator()(int)") ==
         "f::lambda");
   CHECK(readable_name("_Z4coroPZ4corovE14_Z4corov.Frame.actor") == "coro");

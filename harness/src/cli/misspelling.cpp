@@ -13,10 +13,11 @@
 namespace driftgate::cli {
 namespace {
 
-constexpr std::array<std::string_view, 13> kSettings{"DRIFTGATE_COUNTER",
-    "DRIFTGATE_AGAINST", "DRIFTGATE_BASELINES", "DRIFTGATE_CACHE",   "DRIFTGATE_DB",
-    "DRIFTGATE_GPUS",    "DRIFTGATE_LOCK_DIR",  "DRIFTGATE_METRICS", "DRIFTGATE_PROFILE",
-    "DRIFTGATE_REQUIRE", "DRIFTGATE_SHARD",     "DRIFTGATE_TIMEOUT", "DRIFTGATE_TORCH"};
+constexpr std::array<std::string_view, 13> kSettings{
+    "DRIFTGATE_COUNTER", "DRIFTGATE_AGAINST", "DRIFTGATE_BASELINES", "DRIFTGATE_CACHE",
+    "DRIFTGATE_DB",      "DRIFTGATE_GPUS",    "DRIFTGATE_LOCK_DIR",  "DRIFTGATE_METRICS",
+    "DRIFTGATE_PROFILE", "DRIFTGATE_REQUIRE", "DRIFTGATE_SHARD",     "DRIFTGATE_TIMEOUT",
+    "DRIFTGATE_TORCH"};
 
 /// Levenshtein's, ignoring case.
 std::size_t edit_distance(std::string_view typed, std::string_view meant) {

@@ -71,8 +71,7 @@ Json read_json(const std::filesystem::path& file) {
   } catch (const Json::parse_error& error) {
     const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
     const std::string_view cause = error.what();  // After the library's number and the place.
-    const bool conflict =
-        text.starts_with("<<<<<<<") || text.find("\n<<<<<<<") != std::string::npos;
+    const bool conflict = text.starts_with("<<<<<<<") || text.contains("\n<<<<<<<");
     throw Error(
         fmt::format("{}:{}: {}", file.string(), std::ranges::count(before, '\n') + 1,
                     conflict ? "unresolved merge conflict" : cause.substr(cause.find(": ") + 2)));
@@ -86,7 +85,7 @@ Error in_json_file(const std::filesystem::path& file, const std::exception& erro
   if (const auto* bad = dynamic_cast<const BadWord*>(&error)) {
     const std::string text = read_file(file);
     std::string word = dump(bad->word());
-    if (text.find(word) == std::string::npos) {
+    if (!text.contains(word)) {
       word = bad->word();  // A number.
     }
     // A word that stands twice may be right in one place.

@@ -54,8 +54,7 @@ bool is_timed_on_cpu_of(const Platform& platform, const std::string& name) {
 }
 
 bool needs_cuda_build(const std::string& name) {
-  return name.substr(0, name.find_first_of("+@")).ends_with("-cuda") ||
-         name.find("@nvidia") != std::string::npos;
+  return name.substr(0, name.find_first_of("+@")).ends_with("-cuda") || name.contains("@nvidia");
 }
 
 }  // namespace driftgate

@@ -102,7 +102,7 @@ const Metric& metric_named(std::string_view name) {
   if (plain && name.starts_with("counter.") && !name.ends_with('.')) {
     return made.try_emplace(key, counted(key, "count", Always, "exact")).first->second;
   }
-  if (plain && name.starts_with("gpu.") && name.find("__") != std::string_view::npos) {
+  if (plain && name.starts_with("gpu.") && name.contains("__")) {
     return made.try_emplace(key, counted(key, "", OnGpu)).first->second;
   }
   std::string known;

@@ -90,7 +90,7 @@ void refuse_unless_json(std::string_view first_line) {
 
 /// By its look, so that a damaged first row gets the message for a row.
 bool is_row(std::string_view first_line) {
-  const auto has = [&](const char* key) { return first_line.find(key) != std::string::npos; };
+  const auto has = [&](const char* key) { return first_line.contains(key); };
   return first_line.starts_with('{') &&
          (has(R"("case_name")") || (first_line.ends_with('}') && !has(R"("benchmarks")")));
 }

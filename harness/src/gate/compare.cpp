@@ -120,7 +120,8 @@ Comparison compare(const Measurement& baseline, const Measurement& now, const Li
                                       : compare_counts(baseline, now, limits);
 }
 
-std::optional<Comparison> compare_across_layouts(const Measurement& baseline, const Measurement& now,
+std::optional<Comparison> compare_across_layouts(const Measurement& baseline,
+                                                 const Measurement& now,
                                                  const std::vector<double>& others,
                                                  const Limits& limits) {
   Measurement all = now;

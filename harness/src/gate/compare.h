@@ -31,7 +31,8 @@ Comparison compare(const Measurement& baseline, const Measurement& now, const Li
 
 /// A pass, if the baseline could be this same code's count in yet another layout. `others` are its
 /// counts with the binaries moved to other addresses.
-std::optional<Comparison> compare_across_layouts(const Measurement& baseline, const Measurement& now,
+std::optional<Comparison> compare_across_layouts(const Measurement& baseline,
+                                                 const Measurement& now,
                                                  const std::vector<double>& others,
                                                  const Limits& limits);
 

@@ -136,10 +136,10 @@ MetricOutcome against_baseline(const Expectation& expected, const Evidence& evid
                                 *evidence.slowed));
   }
   if (comparison.verdict <= Verdict::Stale && evidence.in_other_layouts) {
-    return outcome_of(expected, evidence,
-                      compare_across_layouts(baseline, now, *evidence.in_other_layouts,
-                                             expected.limits)
-                          .value_or(comparison));
+    return outcome_of(
+        expected, evidence,
+        compare_across_layouts(baseline, now, *evidence.in_other_layouts, expected.limits)
+            .value_or(comparison));
   }
   return outcome_of(expected, evidence, comparison);
 }

@@ -170,7 +170,7 @@ std::set<std::string> Timeline::up_to(const std::string& hash, const Ancestry& a
 
 std::set<std::string> Timeline::range(const std::string& text, const Ancestry& ancestry) const {
   const std::size_t dots = text.find("..");
-  if (dots == std::string::npos || text.find("...") != std::string::npos) {
+  if (dots == std::string::npos || text.contains("...")) {
     throw Error(fmt::format("'{}' is no range of commits; write FROM..TO, FROM.. or ..TO", text));
   }
   const std::string from = text.substr(0, dots);

@@ -77,7 +77,7 @@ class Parser {
     for (const auto& [place, costs] : costs_) {
       const auto& [object, function] = place;
       sum += costs.own;
-      if (object.find(excluded_object) == std::string_view::npos) {
+      if (!object.contains(excluded_object)) {
         out.add(function.starts_with("0x") ? unnamed_code(object == "???" ? "" : object)
                                            : readable_name(std::string(function)),
                 static_cast<double>(costs.own), static_cast<double>(costs.called));

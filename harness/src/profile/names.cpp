@@ -71,7 +71,7 @@ void take_piece(std::string_view& rest, std::string& out) {
   } else if (rest.starts_with("operator") && (out.empty() || out.ends_with("::"))) {
     length = 8 + operator_length(rest.substr(8));
     out += rest.substr(0, length);
-  } else if (std::string_view("<([{").find(rest.front()) != std::string_view::npos) {
+  } else if (std::string_view("<([{").contains(rest.front())) {
     length = group_length(rest);
     out += rest.starts_with("{lambda") ? "lambda" : "";
   } else if (rest.front() != ' ') {

@@ -9,7 +9,7 @@ namespace {
 /// A CMake bracket argument, in which nothing is special.
 std::string literal(const std::string& text) {
   std::string equals = "=";
-  while (text.find("]" + equals) != std::string::npos) {
+  while (text.contains("]" + equals)) {
     equals += '=';
   }
   return fmt::format("[{0}[{1}]{0}]", equals, text);

@@ -51,7 +51,7 @@ bool has_markup(std::string_view line) {
       return true;
     }
   }
-  const auto has = [&](std::string_view text) { return line.find(text) != std::string_view::npos; };
+  const auto has = [&](std::string_view text) { return line.contains(text); };
   return line.find_first_of("\\`*[]<>|~&$@#!") != std::string_view::npos ||
          std::ranges::count(line, ':') > 1 || has("://") || has("www.");
 }

@@ -38,7 +38,7 @@ Host parse_host(std::string_view architecture, std::string_view cpuinfo) {
                                                          {"AuthenticAMD", "amd"}};
     host.vendor = short_names.contains(vendor) ? short_names.at(vendor) : vendor;
     const std::string flags = " " + fields["flags"] + " ";
-    if (flags.find(" avx2 ") != std::string::npos && flags.find(" fma ") != std::string::npos) {
+    if (flags.contains(" avx2 ") && flags.contains(" fma ")) {
       host.instruction_set = "avx2";
     }
     // Clouds give several generations one name, such as "AMD EPYC". The numbers tell them apart.

@@ -150,7 +150,7 @@ Survey Launcher::survey(const CaseSpec& spec) {
   for (const auto& [file, how] : uses) {
     // The last is the CUDA driver's cache of compiled kernels.
     const bool is_system = file.starts_with("/proc/") || file.starts_with("/sys/") ||
-                           file.starts_with("/dev/") || file.find("/.nv/") != std::string::npos;
+                           file.starts_with("/dev/") || file.contains("/.nv/");
     if (!is_system && how.size() == 2) {
       out.scratch.emplace(file);
     } else if (!is_system && how.contains('r') && std::filesystem::is_regular_file(file)) {

@@ -63,7 +63,7 @@ bool have_same_inputs(std::string_view first, std::string_view second) {
 bool is_code(const std::string& path) {
   // Elsewhere, such a file may be what a case reads.
   const bool is_prose = (path.ends_with(".md") || path.ends_with(".rst")) &&
-                        (path.find('/') == std::string::npos || path.starts_with("doc/") ||
+                        (!path.contains('/') || path.starts_with("doc/") ||
                          path.starts_with("docs/") || path.ends_with("/README.md"));
   return !is_prose && path != "README" && !baseline::is_baseline_path(path);
 }

@@ -36,7 +36,7 @@ const CodeMap::Object* CodeMap::object_at(std::uintptr_t address) const {
 std::vector<std::string> CodeMap::libraries() const {
   std::vector<std::string> paths;
   for (const Object& object : std::span(objects_).subspan(1)) {
-    if (object.path.find('/') != std::string::npos) {  // The vDSO is no file.
+    if (object.path.contains('/')) {  // The vDSO is no file.
       const std::filesystem::path path = object.path;
       paths.push_back(std::filesystem::weakly_canonical(path.parent_path()) / path.filename());
     }

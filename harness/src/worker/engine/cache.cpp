@@ -236,9 +236,8 @@ bool is_unchanged(GroupId id) {
   const Group& group = tables->groups[id];
   for (BlockId next = group.first; next != 0;) {
     const Block& block = tables->blocks[next];
-    if (group.is_retired ||
-        shim::common_bytes(&tables->saved[block.saved_at], pointer_to<void>(block.address),
-                           block.bytes) != block.bytes) {
+    if (group.is_retired || !shim::are_equal(&tables->saved[block.saved_at],
+                                             pointer_to<void>(block.address), block.bytes)) {
       return false;
     }
     next = std::atomic_ref(block.next_in_group).load(std::memory_order_acquire);

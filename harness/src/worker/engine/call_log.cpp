@@ -28,7 +28,7 @@ void CallGraph::replay(CallLog& log) {
   log.cursor = -CallLog::kBytes;
 }
 
-void CallGraph::apply(const CallEvent& event, std::uint32_t window) {
+[[gnu::always_inline]] inline void CallGraph::apply(const CallEvent& event, std::uint32_t window) {
   // Calls are ended by the stack pointer, which also covers exceptions and longjmp.
   for (; frame_count_ != 0 && frames_[frame_count_ - 1].stack <= event.stack; --frame_count_) {
     const Frame& frame = frames_[frame_count_ - 1];
@@ -47,7 +47,7 @@ void CallGraph::apply(const CallEvent& event, std::uint32_t window) {
   }
 }
 
-std::uint32_t CallGraph::edge_for(BlockId caller, Address callee) {
+[[gnu::always_inline]] inline std::uint32_t CallGraph::edge_for(BlockId caller, Address callee) {
   std::uint32_t edge = first_edge_[caller];
   while (edge != 0 && edges_[edge].callee != callee) {
     edge = edges_[edge].next;

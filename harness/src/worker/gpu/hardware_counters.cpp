@@ -42,8 +42,7 @@ std::string cupti_name(const std::string& metric) {
   if (const auto found = standard_names().find(metric); found != standard_names().end()) {
     return found->second;
   }
-  return metric.starts_with("gpu.") && metric.find("__") != std::string::npos ? metric.substr(4)
-                                                                              : "";
+  return metric.starts_with("gpu.") && metric.contains("__") ? metric.substr(4) : "";
 }
 
 Readings counter_readings(std::vector<std::string> metrics, const CounterReader& read) {

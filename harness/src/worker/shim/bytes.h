@@ -34,20 +34,27 @@ inline void move_bytes(void* destination, const void* source, std::size_t size) 
   }
 }
 
-/// How many bytes at the start are equal. It may read all `size` of them.
-inline std::size_t common_bytes(const void* left, const void* right, std::size_t size) {
-  using Word [[gnu::may_alias, gnu::aligned(1)]] = std::uint64_t;
+/// Reads all `size` bytes of both.
+inline bool are_equal(const void* left, const void* right, std::size_t size) {
+  using Words [[gnu::vector_size(16), gnu::may_alias, gnu::aligned(1)]] = std::uint64_t;
   const auto* one = static_cast<const unsigned char*>(left);
   const auto* other = static_cast<const unsigned char*>(right);
-  std::size_t at = 0;
-  while (at + sizeof(Word) <= size &&
-         *reinterpret_cast<const Word*>(one + at) == *reinterpret_cast<const Word*>(other + at)) {
-    at += sizeof(Word);
+  const auto difference_at = [&](std::size_t at) {
+    return *reinterpret_cast<const Words*>(one + at) ^ *reinterpret_cast<const Words*>(other + at);
+  };
+  Words differences{};
+  if (size < sizeof(Words)) {
+    for (std::size_t at = 0; at < size; ++at) {
+      differences[0] |= static_cast<std::uint64_t>(one[at] ^ other[at]);
+    }
+  } else {
+    differences = difference_at(size - sizeof(Words));
   }
-  while (at < size && one[at] == other[at]) {
-    ++at;
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at + sizeof(Words) < size; at += sizeof(Words)) {
+    differences |= difference_at(at);
   }
-  return at;
+  return (differences[0] | differences[1]) == 0;
 }
 
 inline void fill_bytes(void* destination, unsigned char value, std::size_t size) {

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(timing CXX)
 set(CMAKE_CXX_STANDARD 20)
 find_package(driftgate REQUIRED)

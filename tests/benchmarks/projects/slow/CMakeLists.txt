@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 4.4)
+project(slow CXX)
+find_package(driftgate REQUIRED)
+enable_testing()
+driftgate_add_cases(perf SOURCES perf.cpp)
