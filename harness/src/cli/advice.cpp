@@ -68,8 +68,14 @@ std::string metrics_flag(const CaseOutcome& outcome, const runner::Settings& set
   return names.empty() ? "" : flag("metrics", fmt::to_string(fmt::join(names, ",")));
 }
 
-std::string_view lead(Verdict verdict) {
-  switch (verdict) {
+std::string_view lead(const CaseOutcome& outcome) {
+  const auto has_new_method = [](const MetricOutcome& metric) {
+    return metric.baseline && metric.now && metric.baseline->method != metric.now->method;
+  };
+  if (outcome.verdict == Verdict::Stale && std::ranges::any_of(outcome.metrics, has_new_method)) {
+    return "To record the baseline by the new method";
+  }
+  switch (outcome.verdict) {
     case Verdict::NoBaseline:
     case Verdict::Skipped:
       return "To record the baseline";
@@ -127,7 +133,7 @@ std::string remedy(const CaseOutcome& outcome, const Project& project) {
 std::string advice(const CaseOutcome& outcome, const Project& project) {
   if (outcome.acceptable) {
     return fmt::format(
-        "\n{}{}:\n  {}\n", lead(outcome.verdict),
+        "\n{}{}:\n  {}\n", lead(outcome),
         is_left_to_accept(outcome, project) ? fmt::format(". {}", kBeforeAccepting) : "",
         remedy(outcome, project));
   }

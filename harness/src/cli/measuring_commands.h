@@ -43,7 +43,7 @@ int measure_snippet(const CommonOptions& common, const SnippetOptions& options);
 
 struct ProfileOptions {
   std::string case_name;
-  std::vector<std::string> profiler;  ///< The start of a command. Empty: Callgrind.
+  std::vector<std::string> profiler;  ///< The start of a command. Empty: driftgate's own count.
   std::string output = "callgrind.out";
 };
 int profile(const CommonOptions& common, const ProfileOptions& options);

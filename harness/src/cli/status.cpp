@@ -116,6 +116,10 @@ class Audit {
       saw_other_toolchain_ = true;
       return {"stale", report::toolchain_change(expected.baseline_toolchain, toolchain)};
     }
+    if (expected.baseline->has_former_method()) {
+      return {"stale", fmt::format("it was counted by '{}', a method that driftgate no longer has",
+                                   expected.baseline->method)};
+    }
     const double value = expected.baseline->value();
     if (last && last->value && last->baseline == value &&
         (last->verdict == name_of(Verdict::Stale) || last->verdict == name_of(Verdict::Improved))) {

@@ -16,4 +16,9 @@ bool Measurement::exact() const {
          std::ranges::adjacent_find(samples, std::not_equal_to{}) == samples.end();
 }
 
+bool Measurement::has_former_method() const {
+  return kind == MetricKind::Count &&
+         (method == "step" || method == "callgrind" || method == "shim" || method == "trigger");
+}
+
 }  // namespace driftgate

@@ -53,6 +53,9 @@ struct Measurement {
   /// A count that was the same in every process.
   bool exact() const;
 
+  /// A count of version 0.1, whose methods covered few calls and are gone.
+  bool has_former_method() const;
+
   bool operator==(const Measurement&) const = default;
 };
 

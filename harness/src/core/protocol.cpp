@@ -38,11 +38,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, stage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, spec, config, flavour, toolchain, gpu_model, gpu_id,
                                    counters, device_absent, libraries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, bias, addresses, counts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sites, object, bias, addresses, counts, symbols)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calls, callers, callees, times, instructions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, metric, value, status, method, calls, samples, note,
                                    probes, turns, load, own_load, better, breakdowns, sites,
-                                   call_graph, charged, in_children, may_see_time)
+                                   call_graph, charged, in_children, may_see_time, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassResult, readings, work, details, libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, message)
 

@@ -35,8 +35,9 @@ struct Describe {
 enum class PassKind : std::uint8_t { Once, Time, Count, Profile, Operators, Memory, Threads };
 enum class CountMethod : std::uint8_t { None, Engine, Callgrind };
 
-/// The method of the engine's readings.
+/// The methods of instruction counts.
 inline constexpr const char* kTranslation = "translation";
+inline constexpr const char* kCallgrind = "valgrind";
 
 /// A fixed number of calls, each timed alone, in place of the sampler's own choice.
 struct Schedule {
@@ -115,6 +116,9 @@ struct Sites {
   std::uint64_t bias = 0;  ///< An address less this is as the file's symbol table has it.
   std::vector<std::uint64_t> addresses;  ///< In order.
   std::vector<std::int64_t> counts;
+  /// Only if the file has been removed, as a model's unpacked library is: the exported symbol at
+  /// each address, or "".
+  std::vector<std::string> symbols;
 };
 
 /// The calls from one of those addresses to another, in columns.
@@ -130,7 +134,7 @@ enum class ReadingStatus : std::uint8_t {
   Unavailable,   ///< This machine or build cannot measure it; the note says why.
   Uncapturable,  ///< No graph can hold the body; the note says why.
   Disturbed,     ///< Too few samples were usable; the note says why.
-  Undefined,     ///< No trigger has this counter's name.
+  Withdrawn,     ///< As it is counted now, the body has no such metric; the note says why.
   Failed,        ///< The note says why.
 };
 
@@ -154,7 +158,9 @@ struct Reading {
   Calls call_graph;
   double charged = 0;         ///< The part that the shim charged by length.
   double in_children = 0;     ///< The part that child processes executed.
-  bool may_see_time = false;  ///< Any count: the body has a way to tell how much time has passed.
+  // All counts on the host
+  bool may_see_time = false;  ///< The body has a way to tell how much time has passed.
+  double seconds = 0;         ///< What the counted calls took.
 };
 
 struct PassResult {

@@ -146,16 +146,23 @@ double ceiling_of(const Measurement& baseline, const Limits& limits) {
   return Band(baseline).high + threshold_for(baseline, limits);
 }
 
-bool follows_the_clock(const Measurement& baseline, const Measurement& now, double slowed,
+bool follows_the_clock(const Measurement& baseline, const Measurement& now, const HeldUp& held_up,
                        const Limits& limits) {
+  constexpr double kLeastSlowdown = 1.5;
   const Band band(baseline);
   const double threshold = threshold_for(baseline, limits);
   const auto [least, most] = std::ranges::minmax(now.samples);
-  if (most <= band.high) {
-    return std::abs(slowed - now.value()) > threshold + (most - least);
-  }
-  // Work that is due every so often grows with the time, and a spinning wait shrinks.
-  return slowed - most > most - band.high - threshold || slowed < band.low - threshold;
+  const double extra_time = std::max(held_up.slowdown, kLeastSlowdown) - 1;
+  // Work that is due every so often grows with the time, and a spinning wait shrinks. A count that
+  // only falls back to the baseline has taken another path.
+  const double due = std::max(held_up.count - most, 0.0) / extra_time;
+  const double spun = held_up.count < std::min(least, band.low) - threshold
+                          ? (least - held_up.count) * (1 + (1 / extra_time))
+                          : 0;
+  // A rise can be all of that part, which a few events give only roughly. For a fall, the baseline's
+  // machine may have been several times slower.
+  return most > band.high ? most - band.high <= threshold + (2 * (due + spun))
+                          : band.low - most <= 4 * (due + spun);
 }
 
 bool is_loose(const Measurement& baseline, const Limit& threshold) {

@@ -16,8 +16,7 @@ struct Comparison {
   std::string note = {};
 };
 
-/// Whether `measurement` has the processes to become a baseline. No verdict but a pass is given
-/// on fewer.
+/// Whether `measurement` has the processes to become a baseline.
 bool is_complete(const Measurement& measurement);
 
 /// Whether a test that is out of time may end on exactly this many processes.
@@ -42,9 +41,14 @@ double ceiling_of(const Measurement& baseline, const Limits& limits);
 /// Whether a count was the same in every process, or for a rough one, nearly so.
 bool repeats(const Measurement& count);
 
-/// Whether elapsed time can account for a count's change. `slowed` is the count from a process that
-/// was held up so that its calls took several times as long.
-bool follows_the_clock(const Measurement& baseline, const Measurement& now, double slowed,
+/// A count from a process that was held up on purpose.
+struct HeldUp {
+  double count = 0;
+  double slowdown = 1;  ///< How many times as long its calls took.
+};
+
+/// Whether the part of a count that follows elapsed time can account for its change.
+bool follows_the_clock(const Measurement& baseline, const Measurement& now, const HeldUp& held_up,
                        const Limits& limits);
 
 /// Whether `threshold` would hide changes that the gate could well see: it is over five times both

@@ -92,7 +92,8 @@ Limits limits_for(const Metric& metric, const CaseSpec& spec, const ProjectLimit
     return {};
   }
   Limits limits{parse_limit(metric.threshold, metric), parse_limit(metric.stale_limit, metric),
-                spec.all_threads() > 1 && metric.name == "time"};
+                metric.kind == MetricKind::Time ? spec.all_threads() > 1 && metric.name == "time"
+                                                : spec.all_threads() > 1 || spec.on_gpu()};
   const auto overlay = [&](const LimitLayer& layer) {
     apply(layer.thresholds, metric, limits.threshold);
     apply(layer.stale_limits, metric, limits.stale);

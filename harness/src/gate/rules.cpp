@@ -129,11 +129,11 @@ MetricOutcome against_baseline(const Expectation& expected, const Evidence& evid
     return conclude(Verdict::NotGated, "its baseline did not repeat from process to process");
   }
   const Comparison comparison = compare(baseline, now, expected.limits);
-  if (comparison.verdict <= Verdict::Stale && evidence.slowed &&
-      follows_the_clock(baseline, now, *evidence.slowed, expected.limits)) {
+  if (comparison.verdict <= Verdict::Stale && evidence.held_up &&
+      follows_the_clock(baseline, now, *evidence.held_up, expected.limits)) {
     return conclude(Verdict::Inconclusive,
                     fmt::format("it depends on elapsed time: held up, the same calls gave {:.6g}",
-                                *evidence.slowed));
+                                evidence.held_up->count));
   }
   if (comparison.verdict <= Verdict::Stale && evidence.in_other_layouts) {
     return outcome_of(

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/outcome.h"
+#include "gate/compare.h"
 #include "gate/limits.h"
 
 namespace driftgate::gate {
@@ -43,7 +44,7 @@ struct Evidence {
   std::string unpaired;     ///< Why there are no ratios, although there is another build.
   std::string backstop;     ///< Why the baseline could not clear a pair that is far from it.
   double load = 0;  ///< The share of the cores that other programs had during the last process.
-  std::optional<double> slowed;  ///< A count from a process that was held up on purpose.
+  std::optional<HeldUp> held_up;
   /// Set once a count has been tried at other addresses: what it was there, if they matter.
   std::optional<std::vector<double>> in_other_layouts;
 

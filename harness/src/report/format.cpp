@@ -96,7 +96,7 @@ std::string change(const MetricOutcome& metric) {
   if (metric.reference && metric.now) {
     return change(*metric.reference, metric.now->value(), metric.unit);
   }
-  return metric.baseline && metric.now
+  return metric.baseline && metric.now && metric.baseline->method == metric.now->method
              ? change(metric.baseline->value(), metric.now->value(), metric.unit)
              : "";
 }

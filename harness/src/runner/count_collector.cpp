@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <array>
+#include <ranges>
 
 #include "gate/compare.h"
 #include "runner/collector.h"
@@ -13,8 +13,6 @@ using protocol::CountMethod;
 using protocol::Reading;
 
 constexpr const char* kInstructions = "instructions";
-/// Baselines of version 0.1 have these. They counted few calls, which is no example to follow.
-constexpr std::array<std::string_view, 3> kFormerMethods{"step", "shim", "trigger"};
 
 class CountCollector final : public Collector {
  public:
@@ -23,11 +21,11 @@ class CountCollector final : public Collector {
   void follow(const gate::Expectation& expected, bool refreshing) override {
     const std::string& metric = expected.metric->name;
     if (!expected.baseline || !is_mean_on_host(metric) ||
-        std::ranges::contains(kFormerMethods, expected.baseline->method)) {
+        expected.baseline->has_former_method()) {
       return;
     }
     const Measurement& baseline = *expected.baseline;
-    if (baseline.method == "callgrind") {
+    if (baseline.method == protocol::kCallgrind) {
       callgrind_calls_ = refreshing ? 0 : baseline.calls;
     } else if (refreshing) {
       preferred_calls_ = baseline.calls;
@@ -114,7 +112,7 @@ class CountCollector final : public Collector {
     }
     book().add(result);
     if (std::ranges::any_of(result.readings, &Reading::may_see_time)) {
-      check_for_clock(pass.metrics);
+      check_for_clock(pass.metrics, result);
     }
     check_for_layout(result.libraries);
   }
@@ -141,23 +139,26 @@ class CountCollector final : public Collector {
   }
 
   /// Before a count fails, one process is held up, to see whether time alone moves the count.
-  void check_for_clock(const std::vector<std::string>& metrics) {
+  void check_for_clock(const std::vector<std::string>& metrics, const protocol::PassResult& usual) {
     const auto is_suspect = [&](const gate::Expectation& expected) {
       const std::string& metric = expected.metric->name;
-      return std::ranges::contains(metrics, metric) && !book()[metric].slowed &&
+      return std::ranges::contains(metrics, metric) && !book()[metric].held_up &&
              is_about_to_fail(expected);
     };
     const auto suspect = std::ranges::find_if(compared_, is_suspect);
     if (suspect == compared_.end()) {
       return;
     }
-    EvidenceBook slowed;
-    slowed.add(launcher().run_held_up(
-        spec(), pass_for(metrics, calls_.at(suspect->metric->name), host_method())));
+    const protocol::PassResult result = launcher().run_held_up(
+        spec(), pass_for(metrics, calls_.at(suspect->metric->name), host_method()));
+    const auto seconds_of = [](const protocol::PassResult& pass) {
+      return std::ranges::max(std::views::transform(pass.readings, &Reading::seconds));
+    };
+    EvidenceBook held_up;
+    held_up.add(result);
     for (const std::string& metric : metrics) {
-      if (const auto& measurement = slowed[metric].measurement;
-          measurement && metric != kFirstCall) {
-        book()[metric].slowed = measurement->value();
+      if (const auto& count = held_up[metric].measurement; count && metric != kFirstCall) {
+        book()[metric].held_up = {count->value(), seconds_of(result) / seconds_of(usual)};
       }
     }
   }

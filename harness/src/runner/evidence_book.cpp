@@ -60,8 +60,8 @@ void EvidenceBook::add(const protocol::Reading& reading) {
     case ReadingStatus::Disturbed:
       evidence.disturbed = reading.note;
       return;
-    case ReadingStatus::Undefined:
-      evidence.withdrawn = "no trigger has this name";
+    case ReadingStatus::Withdrawn:
+      evidence.withdrawn = reading.note;
       return;
     default:
       evidence.failure = reading.note;

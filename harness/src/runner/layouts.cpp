@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 /// Between them, these change every bit of an address within its page. Nearly every count is the
 /// same after the first two, and gets no more.
-constexpr std::array<std::uint64_t, 12> kSteps{43, 86, 1, 2, 7, 12, 21, 29, 52, 67, 104, 121};
+constexpr std::array<std::uint64_t, 12> kSteps{171, 86, 1, 2, 7, 12, 21, 29, 52, 67, 104, 121};
 constexpr std::size_t kFirstSteps = 2;
 /// A body that takes one of two paths at random passes for one that follows the layout once in 64.
 constexpr int kConfirmations = 3;

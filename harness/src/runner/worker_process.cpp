@@ -18,8 +18,8 @@ namespace {
 
 constexpr std::size_t kKeptOutputBytes = 4096;
 constexpr double kStartUpSeconds = 60;
-constexpr int kBetweenPausesMs = 2;
-constexpr std::chrono::milliseconds kPause{14};
+constexpr long kBetweenPausesNs = 250'000;
+constexpr std::chrono::milliseconds kPause{1};
 
 }  // namespace
 
@@ -80,8 +80,9 @@ std::optional<std::string> WorkerProcess::next_line(double timeout_seconds) {
     std::array<pollfd, 2> sources{
         {{closed_ ? -1 : channel_.fd(), POLLIN, 0}, {process_->output_fd(), POLLIN, 0}}};
     const bool pauses = pauses_left_ > 0 && stage_ == "body";
-    const int patience_ms = closed_ || pauses ? kBetweenPausesMs : 100;
-    if (::poll(sources.data(), sources.size(), ended ? 0 : patience_ms) == 0 && pauses) {
+    const long patience_ns = closed_ || pauses ? kBetweenPausesNs : 100'000'000;
+    const timespec patience{0, ended ? 0 : patience_ns};
+    if (::ppoll(sources.data(), sources.size(), &patience, nullptr) == 0 && pauses) {
       --pauses_left_;
       process_->signal(SIGSTOP);
       std::this_thread::sleep_for(kPause);

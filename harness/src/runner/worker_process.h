@@ -43,7 +43,7 @@ class WorkerProcess {
   /// Stops all its threads until the next request.
   void freeze();
 
-  /// Keeps stopping it while it runs its body, which then takes about eight times as long, or at
+  /// Keeps stopping it while it runs its body, which then takes about five times as long, or at
   /// most six seconds more.
   void hold_up() { pauses_left_ = kPauses; }
 
@@ -53,7 +53,7 @@ class WorkerProcess {
   void await_exit(double timeout_seconds);
 
  private:
-  static constexpr int kPauses = 430;
+  static constexpr int kPauses = 5000;
 
   protocol::Reply next_reply(double timeout_seconds);
   /// Nothing if the worker has exited.

@@ -47,7 +47,7 @@ if(has_engine)
   find_package(xbyak 7.37 REQUIRED)
   file(GLOB sources CONFIGURE_DEPENDS engine/*.cpp)
   target_sources(driftgate_shim PRIVATE ${sources})
-  target_link_libraries(driftgate_shim PRIVATE xbyak::xbyak ${CMAKE_DL_LIBS} Threads::Threads)
+  target_link_libraries(driftgate_shim PRIVATE xbyak::xbyak ${CMAKE_DL_LIBS})
   # The dispatcher saves no AVX registers, and runs in threads that have no thread-local storage.
   target_compile_options(driftgate_shim PRIVATE -mno-avx -fno-stack-protector -fcf-protection=none)
   # It is loaded into every program that a case starts, so it brings no C++ library along.

@@ -23,10 +23,9 @@ inline std::int64_t nanoseconds_on(clockid_t clock) {
   return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
 }
 
-/// The CUDA driver names its threads. Others inherit the executable's name, which may start with
-/// "cuda" too.
-inline bool is_driver_thread(std::string_view name, std::string_view process_name) {
-  return name.starts_with("cuda") && name != process_name;
+/// The CUDA driver's threads are named like "cuda-EvtHandlr" and "cuda00001400006".
+inline bool is_driver_thread(std::string_view name) {
+  return name.starts_with("cuda-EvtHandlr") || name.starts_with("cuda0");
 }
 
 }  // namespace driftgate::worker

@@ -31,7 +31,7 @@ std::map<pid_t, std::int64_t> cpu_time_by_thread() {
   };
   std::map<pid_t, std::int64_t> times;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-    if (!is_driver_thread(name_of(task.path()), name_of("/proc/self"))) {
+    if (!is_driver_thread(name_of(task.path()))) {
       const pid_t thread = std::stoi(task.path().filename());
       times[thread] = nanoseconds_on(cpu_clock_of(thread));
     }

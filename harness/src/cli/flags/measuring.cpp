@@ -59,9 +59,9 @@ void add_measuring_commands(CLI::App& app, Invocation& call) {
   add_gate_settings(profiling, call.common);
   profiling.add_option("case", profile_options.case_name, "A test's exact name")->required();
   profiling.add_option("profiler", profile_options.profiler,
-                       "After --, its command (default: Callgrind)");
+                       "After --, its command (default: driftgate's own count)");
   profiling.add_option("-o,--output", profile_options.output,
-                       "Callgrind's file (default: callgrind.out)");
+                       "The count's file, for KCachegrind (default: callgrind.out)");
   profiling.footer("Example: driftgate profile pointwise/add -- perf record -g");
 
   const auto [calibrating, calibrate_options] = add_command(

@@ -27,8 +27,10 @@ inline bool are_enough(const Spent& spent, int most, int preferred) {
   const double full =
       std::max({spent.calls < kUsualFewest ? 0 : spent.instructions / kHalfWayTo250Million,
                 2 * spent.seconds / kCountingSeconds, 4 * spent.cache});
-  const double needed_elsewhere = spent.calls < preferred ? 2 : 1;
-  return spent.calls >= most || full >= (spent.calls == preferred ? 0.5 : needed_elsewhere);
+  if (spent.calls == preferred) {
+    return spent.calls >= most || full >= 0.5;
+  }
+  return spent.calls >= most || full >= (spent.calls < preferred ? 2 : 1);
 }
 
 }  // namespace driftgate::worker

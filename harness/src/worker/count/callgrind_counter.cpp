@@ -44,7 +44,7 @@ protocol::Reading count_with_callgrind(const Subject& subject, int calls) {
     subject.alive();
   }
   protocol::Reading reading =
-      measured("instructions", static_cast<double>(charged) / calls, "callgrind", calls);
+      measured("instructions", static_cast<double>(charged) / calls, protocol::kCallgrind, calls);
   reading.charged = reading.value;
   return reading;
 }

@@ -1,6 +1,8 @@
 #include "worker/count/code_map.h"
 
+#include <dlfcn.h>
 #include <link.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -8,6 +10,15 @@
 #include <utility>
 
 namespace driftgate::worker {
+namespace {
+
+std::string exported_symbol_at(std::uintptr_t address) {
+  Dl_info info{};
+  ::dladdr(reinterpret_cast<void*>(address), &info);  // NOLINT(performance-no-int-to-ptr)
+  return info.dli_sname == nullptr ? "" : info.dli_sname;
+}
+
+}  // namespace
 
 CodeMap::CodeMap() {
   ::dl_iterate_phdr(
@@ -61,6 +72,11 @@ std::vector<protocol::Sites> CodeMap::locate(
     }
     located.back().addresses.push_back(address);
     located.back().counts.push_back(count);
+  }
+  for (protocol::Sites& sites : located) {
+    if (!sites.object.empty() && ::access(sites.object.c_str(), F_OK) != 0) {
+      std::ranges::transform(sites.addresses, std::back_inserter(sites.symbols), exported_symbol_at);
+    }
   }
   return located;
 }

@@ -90,6 +90,7 @@ class HostCounts {
     }
     tally_.emplace();
     calls_ = 0;
+    started_ = steady_seconds();
   }
 
   void count(int calls) {
@@ -116,11 +117,10 @@ class HostCounts {
   void count_doubling() {
     const auto totals = [&] { return engine_ ? engine_->totals() : engine::Totals{}; };
     const engine::Totals before = totals();
-    const double start = steady_seconds();
     for (count(2 * kFewestCalls);; count(calls_)) {
       const engine::Totals now = totals();
       if (are_all({calls_, static_cast<double>(now.executed - before.executed),
-                   steady_seconds() - start,
+                   steady_seconds() - started_,
                    (now.cache_used - before.cache_used) / (1 - before.cache_used)})) {
         return;
       }
@@ -159,15 +159,15 @@ class HostCounts {
         }
       });
     }
-    // What only the first call does, such as running a compiler, is no reason to fail.
+    // What only the first call does, such as running a static program, costs only this metric.
     if (reading.status == protocol::ReadingStatus::Failed) {
-      reading.status = protocol::ReadingStatus::Unavailable;
+      reading.status = protocol::ReadingStatus::Withdrawn;
     }
     return reading;
   }
 
   static protocol::Reading unavailable(const std::string& metric) {
-    return unmeasured(metric, protocol::ReadingStatus::Unavailable,
+    return unmeasured(metric, protocol::ReadingStatus::Withdrawn,
                       "only the counting engine, on x86-64, measures it");
   }
 
@@ -181,6 +181,7 @@ class HostCounts {
     }
     for (protocol::Reading& reading : all) {
       reading.may_see_time = engine_ && engine_->totals().may_see_time;
+      reading.seconds = steady_seconds() - started_;
     }
     return all;
   }
@@ -198,6 +199,7 @@ class HostCounts {
   std::optional<EngineCounter> engine_;
   std::optional<Tally> tally_;
   int calls_ = 0;
+  double started_ = 0;
 };
 
 }  // namespace

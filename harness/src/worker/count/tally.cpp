@@ -83,7 +83,7 @@ Readings Tally::readings(const protocol::RunPass& request) const {
   for (const std::string& metric : request.metrics) {
     if (metric.starts_with("counter.") &&
         std::ranges::count(readings, metric, &protocol::Reading::metric) == 0) {
-      readings.push_back(unmeasured(metric, ReadingStatus::Undefined));
+      readings.push_back(unmeasured(metric, ReadingStatus::Withdrawn, "no trigger has this name"));
     }
   }
   return readings;

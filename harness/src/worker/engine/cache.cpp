@@ -42,7 +42,7 @@ Block* find_block(Address address, GroupId group) {
 }
 
 bool has_room() {
-  if (cache_used() >= 1) {
+  if (cache_used() >= kFullCache) {
     lose_track("the code cache is full, as the program has run or generated too much code");
   }
   return !has_lost_track();
@@ -121,7 +121,7 @@ struct Listing {
 constinit Listing* listing = nullptr;
 
 /// Returns whether the code can go on to the next instruction.
-bool emit_last(Address source, const Instruction& last, GroupId group, BlockId id, Tally tally) {
+bool emit_last(Address source, const Instruction& last, GroupId group, BlockId id, BlockCount tally) {
   const Address next = source + last.length;
   const auto taken = [&] { return link_to(next + last.immediate, group); };
   switch (last.flow) {
@@ -158,7 +158,7 @@ bool emit_block(Address address, GroupId group, BlockId id) {
   const Flow flow = listing->last().flow;
   const bool last_has_spare_register = flow == Flow::Call || flow == Flow::IndirectCall ||
                                        flow == Flow::IndirectJump || flow == Flow::Return;
-  Tally tally{id, static_cast<std::uint32_t>(listing->count)};
+  BlockCount tally{id, static_cast<std::uint32_t>(listing->count)};
   emitter->begin(address);
   if (listing->counted_at == kLongestBlock && !last_has_spare_register) {
     emitter->count(std::exchange(tally, {}));
@@ -285,8 +285,11 @@ Address code_for_indirect_branch(Address target, Table table) {
   const CodeKind kind = code_kind_at(target);
   if (table == Table::Returns && runs_natively(kind)) {
     // The thread was inside a call from there when it came under the engine.
-    kind == CodeKind::Driver ? detach(this_thread())
-                             : lose_track("a thread was inside the allocator when counting began");
+    if (kind == CodeKind::Driver) {
+      detach(this_thread());
+    } else {
+      lose_track("the program has returned into the allocator, or into the vDSO");
+    }
     return target;
   }
   if (!can_follow(target, kind)) {
@@ -312,10 +315,12 @@ void retire_page(Address page, Address begin, Address end) {
   for (BlockId id = tables->by_page.find(page, 0); id != 0;) {
     Block& block = tables->blocks[id];
     const BlockId next = block.next_in_page;
-    if (block.address >= end || block.address + block.bytes < begin) {
+    if (block.address >= end || block.address + std::max<Address>(block.bytes, 1) <= begin) {
       block.next_in_page = std::exchange(kept, id);
-    } else if (has_room()) {
+    } else if (block.group != 0) {
       tables->groups[block.group].is_retired = true;
+      tables->by_address.set(block.address, 0, 0);
+    } else if (has_room()) {
       tables->by_address.set(block.address, 0, 0);
       emitter->divert(block.code, block.address);
     }
@@ -393,10 +398,10 @@ Address source_of(Address code) { return emitter->source_of(code); }
 
 std::span<const Block> all_blocks() { return {tables->blocks.data(), tables->last_block + 1}; }
 
-double cache_used() {
-  constexpr double kMargin = 1.01;
-  return std::max({emitter->used(), kMargin * tables->last_block / kMaxBlocks,
-                   kMargin * tables->saved_size / static_cast<double>(tables->saved.size())});
+std::size_t cache_used() {
+  // One more thousandth leaves room for the next translation.
+  return std::max({emitter->used(), 1 + (kFullCache * tables->last_block / kMaxBlocks),
+                   1 + (kFullCache * tables->saved_size / tables->saved.size())});
 }
 
 }  // namespace driftgate::engine

@@ -57,6 +57,8 @@ Address source_of(Address code);
 /// By their numbers. The first is a placeholder.
 std::span<const Block> all_blocks();
 
-double cache_used();
+/// In thousandths. Floating-point arithmetic would set the program's status flags.
+inline constexpr std::size_t kFullCache = 1000;
+std::size_t cache_used();
 
 }  // namespace driftgate::engine

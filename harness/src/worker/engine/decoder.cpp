@@ -10,6 +10,7 @@ namespace {
 //   1, 2, 3, 4  so many bytes of immediate          I  ModRM and one byte
 //   z  2 or 4 bytes, by operand size                Z  ModRM and the same
 //   v  2, 4 or 8 bytes, by operand size             o  an address
+//   J  ModRM and two bytes
 //   t, T  as I and Z for `test`, and as m for the rest of its group
 constexpr std::string_view kOneByteForms =
     "mmmm1z!!mmmm1z!!"   // 0x00
@@ -36,7 +37,7 @@ constexpr std::string_view kTwoByteForms =
     "mmmmmmmmmmmmmmmm"   // 0x0f 0x40
     "mmmmmmmmmmmmmmmm"   // 0x0f 0x50
     "mmmmmmmmmmmmmmmm"   // 0x0f 0x60
-    "IIIImmm.!!!!mmmm"   // 0x0f 0x70
+    "IIIImmm.Jm!!mmmm"   // 0x0f 0x70
     "4444444444444444"   // 0x0f 0x80
     "mmmmmmmmmmmmmmmm"   // 0x0f 0x90
     "...mIm!!...mImmm"   // 0x0f 0xa0
@@ -76,7 +77,7 @@ class Decoder {
     if (form == '!') {
       return {};
     }
-    if (form == 'm' || form == 'I' || form == 'Z' || form == 't' || form == 'T') {
+    if (form == 'm' || form == 'I' || form == 'J' || form == 'Z' || form == 't' || form == 'T') {
       read_modrm();
     }
     if (form == 't' || form == 'T') {
@@ -241,6 +242,8 @@ class Decoder {
     switch (form) {
       case 'I':
         return 1;
+      case 'J':
+        return 2;
       case 'z':
       case 'Z':
         return operand;

@@ -34,7 +34,7 @@ inline constexpr std::size_t kSystemCallCopyBytes = 7;
 
 /// Why translated code has called the dispatcher.
 struct Exit {
-  Address target = 0;  ///< In the program.
+  Address target = 0;  ///< In the program. The unwinder reads it, as the first member.
   Address code = 0;    ///< In the cache.
   GroupId group = 0;   ///< Of the code that it leaves.
   ExitKind kind = ExitKind::Branch;
@@ -43,7 +43,8 @@ struct Exit {
 /// The program's registers, as the dispatcher has them on the stack.
 struct Registers {
   std::uint64_t rbx, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, flags;
-  Address next;  ///< Points to the Exit on the way in, and is where to go on the way out.
+  Address next;  ///< Where to go on.
+  const Exit* exit;
 
   Address stack_pointer() const { return reinterpret_cast<Address>(this + 1) + kRedZone; }
 };

@@ -88,9 +88,9 @@ Emitter::Emitter(bool attribute, void* memory, Address* tables, Origin* origins)
   emit_log_routine();
 }
 
-double Emitter::used() const {
+std::size_t Emitter::used() const {
   const auto share = [](std::size_t part, std::size_t whole) {
-    return static_cast<double>(part + kMargin) / static_cast<double>(whole);
+    return kFullCache * (part + kMargin) / whole;
   };
   return std::max({share(getSize(), kHotBytes), share(cold_size_ - kHotBytes, kBytes - kHotBytes),
                    share(origin_count_, kMaxOrigins)});
@@ -149,7 +149,7 @@ void Emitter::load_rax_and_rcx() {
 
 // ---- Counting
 
-void Emitter::count_before_flags_are_overwritten(Tally tally) {
+void Emitter::count_before_flags_are_overwritten(BlockCount tally) {
   add(in_thread(kInstructions), tally.instructions);
   if (attribute_) {
     inc(in_thread(executions_of(tally.block)));
@@ -163,7 +163,7 @@ void Emitter::add_without_flags(std::size_t offset, const Xbyak::RegExp& amount,
   save(spare, offset);
 }
 
-void Emitter::count_with(const Xbyak::Reg64& spare, Tally tally) {
+void Emitter::count_with(const Xbyak::Reg64& spare, BlockCount tally) {
   if (tally.block != 0) {
     add_without_flags(kInstructions, std::size_t{tally.instructions}, spare);
   }
@@ -172,7 +172,7 @@ void Emitter::count_with(const Xbyak::Reg64& spare, Tally tally) {
   }
 }
 
-void Emitter::count(Tally tally) {
+void Emitter::count(BlockCount tally) {
   save(rax, kRax);
   count_with(rax, tally);
   load(rax, kRax);
@@ -237,8 +237,11 @@ void Emitter::emit_miss(ExitKind kind, GroupId group) {
 
 void Emitter::divert(Address code, Address source) {
   const Address stub = exit_stub({.target = source, .kind = ExitKind::Branch});
-  patch(code + 1, stub);
-  write_at<std::uint8_t>(code, kNearJump);
+  constexpr unsigned kJumpBits = 40;
+  const auto distance = static_cast<std::uint32_t>(stub - code - (kJumpBits / 8));
+  std::uint64_t bytes = 0;
+  __builtin_memcpy(&bytes, pointer_to<void>(code), sizeof bytes);
+  write_at(code, (bytes >> kJumpBits << kJumpBits) | (std::uint64_t{distance} << 8U) | kNearJump);
 }
 
 // ---- Direct branches
@@ -303,7 +306,7 @@ void Emitter::push_return_address(Address next) {
   push(rcx);
 }
 
-void Emitter::direct_call(Address next, Link callee, BlockId block, Tally tally) {
+void Emitter::direct_call(Address next, Link callee, BlockId block, BlockCount tally) {
   save_rax_and_rcx();
   count_with(rcx, tally);
   mov(rax, callee.target);
@@ -338,7 +341,7 @@ void Emitter::load_branch_target(Address source, const Instruction& instruction)
 }
 
 void Emitter::indirect_branch(Address source, const Instruction& instruction, GroupId group,
-                              BlockId block, Tally tally) {
+                              BlockId block, BlockCount tally) {
   const bool returns = instruction.flow == Flow::Return;
   save_rax_and_rcx();
   returns ? pop(rax) : load_branch_target(source, instruction);

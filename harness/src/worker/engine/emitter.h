@@ -8,6 +8,7 @@
 #define XBYAK_NO_OP_NAMES
 #include <xbyak/xbyak.h>
 
+#include "worker/engine/cache.h"
 #include "worker/engine/decoder.h"
 #include "worker/engine/dispatcher.h"
 #include "worker/engine/threads.h"
@@ -15,7 +16,7 @@
 namespace driftgate::engine {
 
 /// A block's share of the counts, which is added each time that it runs.
-struct Tally {
+struct BlockCount {
   BlockId block = 0;  ///< 0: nothing to add.
   std::uint32_t instructions = 0;
 };
@@ -37,8 +38,8 @@ class Emitter : private Xbyak::CodeGenerator {
 
   Address here() const { return address_of(getCurr()); }
   bool holds(Address code) const { return code - address_of(getCode()) < kBytes; }
-  /// The share of the room that is taken. There is room for one more block while it is below 1.
-  double used() const;
+  /// How much of the room is taken. Below kFullCache there is enough for one more block.
+  std::size_t used() const;
 
   /// Goes on at Scratch::target.
   Address resume_code() const { return resume_; }
@@ -49,8 +50,8 @@ class Emitter : private Xbyak::CodeGenerator {
   /// Says that what follows stands for the instruction at `source`.
   void begin(Address source);
 
-  void count_before_flags_are_overwritten(Tally tally);
-  void count(Tally tally);
+  void count_before_flags_are_overwritten(BlockCount tally);
+  void count(BlockCount tally);
   void note_clock_read();
 
   // Each of these stands in for the instruction at `source`. `tally` is what is left to count.
@@ -59,10 +60,10 @@ class Emitter : private Xbyak::CodeGenerator {
   void branch(const Instruction& instruction, Link taken);
   void rare_branch(Address source, const Instruction& instruction, Link taken);
   void jump(Link link);
-  void direct_call(Address next, Link callee, BlockId block, Tally tally);
+  void direct_call(Address next, Link callee, BlockId block, BlockCount tally);
   /// A call, jump or return. In a group it leaves through the dispatcher.
   void indirect_branch(Address source, const Instruction& instruction, GroupId group, BlockId block,
-                       Tally tally);
+                       BlockCount tally);
   /// Each repeat after the first is an execution of the block `repeats`.
   void repeat(Address source, const Instruction& instruction, BlockId repeats);
   void kernel_entry(Address source, const Instruction& instruction);
@@ -112,7 +113,7 @@ class Emitter : private Xbyak::CodeGenerator {
   void load_rax_and_rcx();
   void add_without_flags(std::size_t offset, const Xbyak::RegExp& amount,
                          const Xbyak::Reg64& spare);
-  void count_with(const Xbyak::Reg64& spare, Tally tally);
+  void count_with(const Xbyak::Reg64& spare, BlockCount tally);
 
   /// Emits a jrcxz, which goes to where `land` is then called with the result.
   Address jump_if_rcx_is_zero();

@@ -48,7 +48,11 @@ void on_fork_in_child() {
   substitutes = library_substitutes();
   if (join_ledger(environment)) {
     const bool started = start_in_this_process(false);
-    note_program_started();
+    forget_awaited_program();
+    if (started && ::environ != nullptr) {
+      // Before glibc 2.34, libpthread takes the first place, and other libraries have run already.
+      adopt_threads([](int /*thread*/) { lose_track("a child's thread blocks all signals"); });
+    }
     if (started) {
       return_under_engine(__builtin_frame_address(0));
     }

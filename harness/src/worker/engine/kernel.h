@@ -1,57 +1,29 @@
 #pragma once
 
-// The engine's way to the kernel. The engine runs between any two instructions of the program, so
-// it must not call the C library, which would change errno and the vector registers.
+// Memory and a lock, made from system calls alone.
 
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
-#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 #include <utility>
 
 #include "worker/engine/engine.h"
+#include "worker/shim/system_call.h"
 
 namespace driftgate::engine {
 
-inline constexpr Address kPage = 4096;
+using shim::address_of;
+using shim::kPage;
+using shim::pointer_to;
+using shim::system_call;
 
 // Newer than the oldest kernel headers that driftgate builds with.
 inline constexpr long kClone3 = 435;
 inline constexpr long kEpollPwait2 = 441;
 inline constexpr long kFutexWaitv = 449;
-
-template <class T>
-T* pointer_to(Address address) {
-  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
-template <class T>
-Address address_of(T value) {
-  if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
-    return reinterpret_cast<Address>(value);
-  } else {
-    return static_cast<Address>(value);
-  }
-}
-
-/// Returns the result, or minus the error number.
-template <class... Arguments>
-long system_call(long number, Arguments... arguments) {
-  const std::array<Address, 6> word{address_of(arguments)...};
-  register Address fourth asm("r10") = word[3];
-  register Address fifth asm("r8") = word[4];
-  register Address sixth asm("r9") = word[5];
-  asm volatile("syscall"
-               : "+a"(number)
-               : "D"(word[0]), "S"(word[1]), "d"(word[2]), "r"(fourth), "r"(fifth), "r"(sixth)
-               : "rcx", "r11", "memory");
-  return number;
-}
 
 inline int own_process_id() { return static_cast<int>(system_call(SYS_getpid)); }
 inline int own_thread_id() { return static_cast<int>(system_call(SYS_gettid)); }
@@ -62,7 +34,11 @@ T* reserve(std::size_t count = 1, int protection = 0, int flags = 0) {
   const long result =
       system_call(SYS_mmap, 0, count * sizeof(T), PROT_READ | PROT_WRITE | protection,
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
-  return result < 0 ? nullptr : pointer_to<T>(address_of(result));
+  if (result < 0) {
+    return nullptr;
+  }
+  system_call(SYS_madvise, result, count * sizeof(T), MADV_NOHUGEPAGE);  // Most of it stays unused.
+  return pointer_to<T>(address_of(result));
 }
 
 /// Its holder has all signals blocked, so that no handler can run into it on the same thread.

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 
 namespace driftgate::engine {
@@ -26,23 +27,23 @@ bool map_ledger(long file) {
 
 /// The shim comes first in LD_PRELOAD. It may be named there by a descriptor of this process, which
 /// a child need not have.
-bool write_preload_setting() {
+bool pass_shim_on() {
+  constexpr std::string_view kName = "LD_PRELOAD=";
   constexpr std::string_view kOwnFolder = "/proc/self/";
-  const char* preload = std::getenv("LD_PRELOAD");
-  auto& setting = ledger->preload_setting;
-  if (preload == nullptr) {
-    return false;
+  const char* given = std::getenv("LD_PRELOAD");
+  std::string list = given == nullptr ? "" : given;
+  if (list.starts_with(kOwnFolder)) {
+    list.replace(0, kOwnFolder.size(), "/proc/" + std::to_string(::getpid()) + "/");
   }
-  const int length = std::string_view(preload).starts_with(kOwnFolder)
-                         ? std::snprintf(setting.data(), setting.size(), "LD_PRELOAD=/proc/%d/%s",
-                                         ::getpid(), preload + kOwnFolder.size())
-                         : std::snprintf(setting.data(), setting.size(), "LD_PRELOAD=%s", preload);
-  return length < std::ssize(setting);
+  const std::string setting = std::string(kName) + list.substr(0, list.find(' '));
+  auto& room = ledger->preload_setting;
+  return setting.copy(room.data(), room.size() - 1) == setting.size() &&
+         ::setenv("LD_PRELOAD", list.c_str(), 1) == 0;
 }
 
 }  // namespace
 
-bool exists(int process) { return system_call(SYS_kill, process, 0) != -ESRCH; }
+bool exists(int process) { return process < 0 || system_call(SYS_kill, process, 0) != -ESRCH; }
 
 Slot* Ledger::claim_slot(int process) {
   for (int index = 0; index < kSlots; ++index) {
@@ -51,6 +52,7 @@ Slot* Ledger::claim_slot(int process) {
     const bool is_free = owner == 0 || (owner != process && !slot.awaits_program && !exists(owner));
     if (is_free && slot.process.compare_exchange_strong(owner, process)) {
       slot.thread = 0;
+      slot.spins = false;
       for (int used = slots_used; used <= index;) {
         slots_used.compare_exchange_strong(used, index + 1);
       }
@@ -67,7 +69,7 @@ bool create_ledger() {
   }
   static_cast<void>(std::snprintf(ledger->ledger_setting.data(), ledger->ledger_setting.size(),
                                   "%s=/proc/%d/fd/%ld", kLedgerVariable, ::getpid(), file));
-  return write_preload_setting() && ::putenv(ledger->preload_setting.data()) == 0 &&
+  return pass_shim_on() &&
          ::putenv(ledger->ledger_setting.data()) == 0;
 }
 
@@ -85,12 +87,18 @@ bool join_ledger(const char* const* environment) {
   return false;
 }
 
-void lose_track(const char* cause) {
-  lost_here = true;
-  if (int nobody = 0; ledger->lost_by.compare_exchange_strong(nobody, own_process_id())) {
+void note_loss(int process, const char* cause) {
+  if (int earlier = 0; ledger->lost_by.compare_exchange_strong(earlier, process)) {
     auto& text = ledger->lost_because;
     text[std::string_view(cause).copy(text.data(), text.size() - 1)] = '\0';
+  } else if (earlier != process && exists(process)) {
+    ledger->lost_by = exists(earlier) ? Ledger::kSeveral : process;
   }
+}
+
+void lose_track(const char* cause) {
+  lost_here = true;
+  note_loss(own_process_id(), cause);
 }
 
 bool has_lost_track() { return lost_here.load(std::memory_order_relaxed); }

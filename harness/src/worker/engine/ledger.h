@@ -10,7 +10,7 @@
 #include <span>
 
 #include "worker/engine/kernel.h"
-#include "worker/shim/ledger.h"
+#include "worker/shim/charges.h"
 
 namespace driftgate::engine {
 
@@ -25,6 +25,7 @@ struct alignas(kPage) Slot {
   std::atomic<int> thread;   ///< Who counts into it. 0: nobody now.
   /// Stands for a process that has called exec, until the engine has started in its new program.
   std::atomic<bool> awaits_program;
+  bool spins;  ///< The worker has given up waiting for its thread to sleep.
 
   std::uint64_t total() const {
     return std::atomic_ref(instructions).load() + std::atomic_ref(in_signal_handlers).load();
@@ -33,16 +34,18 @@ struct alignas(kPage) Slot {
 
 struct Ledger {
   static constexpr int kSlots = 4096;
+  static constexpr int kSeveral = -1;
 
   shim::HeapCounts heap;
-  std::atomic<std::uint32_t> window;  ///< Grows as a window opens or closes: odd while one is open.
+  std::atomic<std::uint32_t> window;  ///< How often one has opened or closed: odd while it is open.
   std::atomic<int> unborn;            ///< New threads and processes that have no slot yet.
   std::array<std::atomic<std::int64_t>, kSystemCalls> system_calls;
 
-  std::atomic<int> lost_by;  ///< The first process in which the engine lost track, or 0.
+  std::atomic<int> lost_by;  ///< The process whose count is incomplete, kSeveral, or 0.
   std::array<char, 200> lost_because;
 
-  /// The two variables that put a new program under the engine, each as NAME=value.
+  /// The two variables that put a new program under the engine, each as NAME=value. The first
+  /// names only the shim.
   std::array<char, 4096> preload_setting;
   std::array<char, 64> ledger_setting;
 
@@ -70,7 +73,10 @@ bool create_ledger();
 /// Opens the ledger that `environment` names, if it names one.
 bool join_ledger(const char* const* environment);
 
-/// Records that the counts are incomplete. Each thread of this process then leaves the code cache
+/// Records that the count of `process` is incomplete.
+void note_loss(int process, const char* cause);
+
+/// The same for this process. Each of its threads then leaves the code cache
 /// at its next chance, and runs on at full speed.
 void lose_track(const char* cause);
 bool has_lost_track();

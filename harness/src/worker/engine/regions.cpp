@@ -41,7 +41,8 @@ void add_if_executable(std::string_view line) {
     region.kind = CodeKind::Unreadable;
   } else {
     // A shared mapping can be written through another mapping of the same memory.
-    region.kind = access[1] == 'w' || access[3] == 's' ? CodeKind::Writable : CodeKind::Fixed;
+    const bool is_fixed = line.contains('/') && access[1] != 'w' && access[3] != 's';
+    region.kind = is_fixed ? CodeKind::Fixed : CodeKind::Writable;
   }
   regions[region_count++] = region;
 }

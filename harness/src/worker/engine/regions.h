@@ -12,8 +12,8 @@ namespace driftgate::engine {
 enum class CodeKind : std::uint8_t {
   None,        ///< Nothing executable is mapped there.
   Unreadable,  ///< Mapped for execution alone.
-  Fixed,       ///< It cannot change without a system call, which the engine sees.
-  Writable,    ///< It can change at any time, as the output of a JIT compiler may.
+  Fixed,       ///< A file's, which cannot change without a system call that the engine sees.
+  Writable,    ///< It may change at any time, as the output of a JIT compiler does.
   // The rest runs natively, with all that it calls, since its cost is no property of the program.
   Shim,
   Clock,   ///< The vDSO, which retries when the kernel updates the time.

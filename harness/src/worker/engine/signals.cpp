@@ -192,7 +192,8 @@ void adopt_threads(void (*on_refusal)(int thread)) {
     for_each_native_thread(on_refusal);
   }
   if (SignalAction now{}; exchange_action(kAdoptionSignal, nullptr, &now) == 0 &&
-                          now.handler == adoption.handler && !any_left) {
+                          now.handler == adoption.handler &&
+                          (!any_left || before.handler != address_of(SIG_DFL))) {
     exchange_action(kAdoptionSignal, &before, nullptr);
   }
 }

@@ -16,10 +16,34 @@ namespace {
 
 // ---- Counting
 
+/// False for a call that only looks whether something is ready.
+bool may_sleep(long number, const Registers& registers) {
+  const auto is_some_time = [](Address time) {
+    const auto* parts = pointer_to<const std::int64_t>(time);
+    return parts == nullptr || parts[0] != 0 || parts[1] != 0;
+  };
+  switch (number) {
+    case SYS_poll:
+      return static_cast<int>(registers.rdx) != 0;
+    case SYS_epoll_wait:
+    case SYS_epoll_pwait:
+      return static_cast<int>(registers.r10) != 0;
+    case SYS_ppoll:
+      return is_some_time(registers.rdx);
+    case kEpollPwait2:
+      return is_some_time(registers.r10);
+    case SYS_select:
+    case SYS_pselect6:
+      return is_some_time(registers.r8);
+    default:
+      return true;
+  }
+}
+
 /// How often a thread has to wait depends on timing, so a wait is counted only if it has run into
 /// its timeout, and so was a sleep. Nor is a call counted that found nothing ready.
-bool is_counted(long number, long result) {
-  switch (number) {
+bool is_counted(const Scratch& call, long result) {
+  switch (call.system_call) {
     case SYS_sched_yield:
     case SYS_restart_syscall:
       return false;
@@ -33,7 +57,7 @@ bool is_counted(long number, long result) {
     case SYS_epoll_wait:
     case SYS_epoll_pwait:
     case kEpollPwait2:
-      return result == 0;
+      return result == 0 && call.may_sleep;
     default:
       return result != -EINTR && result != -EAGAIN;
   }
@@ -100,6 +124,19 @@ std::uint64_t& environment_argument(long number, Registers& registers) {
   return number == SYS_execve ? registers.rdx : registers.r10;
 }
 
+/// `given`, which sets LD_PRELOAD, with the shim in front of the libraries that it names.
+const char* with_shim_first(std::string_view given, std::span<char> room) {
+  const std::string_view own = ledger->preload_setting.data();
+  if (given.starts_with(own) || own.size() + given.size() >= room.size()) {
+    return given.data();  // NOLINT(bugprone-suspicious-stringview-data-usage): it is a C string.
+  }
+  given.remove_prefix(given.find('=') + 1);
+  auto end = std::ranges::copy(own, room.begin()).out;
+  *end++ = ' ';
+  *std::ranges::copy(given, end).out = '\0';
+  return room.data();
+}
+
 /// Gives the new program the variables that put it under the engine, whatever else it is given.
 void before_exec(Thread& thread, std::uint64_t& environment) {
   const std::array<const char*, 2> own{ledger->preload_setting.data(),
@@ -116,7 +153,9 @@ void before_exec(Thread& thread, std::uint64_t& environment) {
       lose_track("a child process has over 8,000 environment variables");
       return;
     }
-    if (!std::ranges::contains(own, name_of(*given), name_of)) {
+    if (name_of(*given) == name_of(own[0])) {
+      room[0] = with_shim_first(*given, thread.exec_preload);
+    } else if (name_of(*given) != name_of(own[1])) {
       room[used++] = *given;
     }
   }
@@ -130,7 +169,7 @@ void before_exec(Thread& thread, std::uint64_t& environment) {
 
 }  // namespace
 
-void note_program_started() {
+void forget_awaited_program() {
   const int process = own_process_id();
   for (Slot& slot : ledger->used_slots()) {
     if (slot.process == process && slot.awaits_program) {
@@ -152,6 +191,7 @@ Address before_system_call(const Exit& exit, Registers& registers) {
   Thread& thread = this_thread();
   thread.replay_log();  // The thread may now sleep until its window has closed.
   thread.scratch.system_call = number;
+  thread.scratch.may_sleep = may_sleep(number, registers);
   ExitKind kind = ExitKind::AfterSystemCall;
   switch (number) {
     case SYS_fork:
@@ -199,14 +239,14 @@ Address after_system_call(const Exit& exit, Registers& registers) {
   const Scratch& scratch = this_thread().scratch;
   const long number = scratch.system_call;
   const bool is_exec = number == SYS_execve || number == SYS_execveat;
-  if (!is_exec && is_counted(number, result)) {
+  if (!is_exec && is_counted(scratch, result)) {
     count(number);
   }
   if (exit.kind != ExitKind::AfterSystemCall) {
     after_clone_in_parent(number, result, registers);
   } else if (is_exec) {  // It has failed.
     environment_argument(number, registers) = scratch.own_environment;
-    note_program_started();
+    forget_awaited_program();
   } else if (number == SYS_rt_sigaction && result == 0) {
     if (registers.rdx != 0) {
       unwrap(static_cast<int>(registers.rdi), *pointer_to<SignalAction>(registers.rdx));

@@ -12,7 +12,7 @@ namespace driftgate::engine {
 Address before_system_call(const Exit& exit, Registers& registers);
 Address after_system_call(const Exit& exit, Registers& registers);
 
-/// For a program that has just started: lets the ledger know that it did not slip away.
-void note_program_started();
+/// Lets the ledger know that an exec has not let this process slip away.
+void forget_awaited_program();
 
 }  // namespace driftgate::engine

@@ -44,9 +44,7 @@ bool has_ended(int thread) {
 
 bool belongs_to_driver(int thread) {
   std::array<char, 32> name{};
-  std::array<char, 32> process_name{};
-  return worker::is_driver_thread(read_task_file(thread, "comm", name),
-                                  read_task_file(::getpid(), "comm", process_name));
+  return worker::is_driver_thread(read_task_file(thread, "comm", name));
 }
 
 std::int64_t cpu_time_of_thread(int thread) {

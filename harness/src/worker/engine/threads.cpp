@@ -45,6 +45,7 @@ Thread* attach_thread() {
   if (thread != nullptr) {
     thread->log.cursor = -CallLog::kBytes;
     thread->calls.reset();
+    thread->slot.spins = false;
     thread->slot.thread = own_thread_id();
     system_call(SYS_arch_prctl, ARCH_SET_GS, thread);
   }

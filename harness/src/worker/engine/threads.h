@@ -22,6 +22,7 @@ struct Scratch {
   Address native_return;  ///< Where the function that runs natively was called from.
   std::uint64_t repeats;  ///< rcx before a string instruction.
   long system_call;
+  bool may_sleep;  ///< Whether that call was given any time to wait.
   Address own_environment;  ///< What the program passed to an exec that is under way.
 };
 
@@ -35,6 +36,7 @@ struct Thread {
   CallLog log;
   CallGraph calls;
   std::array<const char*, 8192> exec_environment;
+  std::array<char, 8192> exec_preload;
 
   void replay_log() { calls.replay(log); }
 };

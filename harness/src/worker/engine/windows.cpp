@@ -18,11 +18,10 @@ struct Outsider {
   std::int64_t at_opening;
 };
 
-struct State {
+struct WindowState {
   bool attribute;
   Thread* caller;  ///< Of all these functions. Null if it could not be attached.
   Scope scope;
-  bool never_settles;
   Totals totals;
   std::uint64_t all_at_opening;
   std::uint64_t own_at_opening;
@@ -33,7 +32,7 @@ struct State {
   std::array<std::uint64_t, kMaxBlocks> executions;  ///< In modular arithmetic.
 };
 
-constinit State* state = nullptr;
+constinit WindowState* state = nullptr;
 
 std::span<Outsider> outsiders() { return std::span(state->outsiders).first(state->outsider_count); }
 
@@ -74,52 +73,72 @@ void add_executions(std::uint64_t* sums, std::uint64_t weight) {
   }
 }
 
-/// Also forgets the threads that were killed.
-bool others_are_busy() {
+/// Whether a thread is busy that does not spin for ever. With `give_up`, each busy one is taken to.
+/// This also forgets the threads that were killed.
+bool others_are_busy(bool give_up) {
   bool any = ledger->unborn > 0;
   for (Slot& slot : ledger->used_slots()) {
     int thread = slot.thread;
     if (thread == 0 || thread == state->caller->slot.thread) {
       continue;
     }
-    if (is_busy(thread)) {
-      any = true;
-    } else if (!slot.awaits_program && !exists(thread)) {
+    const bool busy = is_busy(thread);
+    slot.spins = busy && (slot.spins || give_up);
+    any = any || (busy && !slot.spins);
+    if (!busy && !slot.awaits_program && !exists(thread)) {
       slot.thread.compare_exchange_strong(thread, 0);
     }
   }
   return any;
 }
 
-/// Returns whether a child has run a program in which the engine did not start.
-bool forget_uncounted_programs() {
-  bool any = false;
-  for (Slot& slot : ledger->used_slots()) {
-    any = slot.awaits_program.exchange(false) || any;
+std::uint64_t instructions_without_spinning() {
+  std::uint64_t sum = 0;
+  for (const Slot& slot : ledger->used_slots()) {
+    sum += slot.spins ? 0 : slot.total();
   }
-  return any;
+  return sum;
+}
+
+/// Visits, once, each child that has run a program in which the engine did not start.
+template <class Visit>
+void for_each_uncounted_program(Visit visit) {
+  for (Slot& slot : ledger->used_slots()) {
+    if (const int process = slot.process; slot.awaits_program.exchange(false)) {
+      slot.thread = 0;
+      visit(process);
+    }
+  }
+}
+
+void watch_if_alive(int process) {
+  if (exists(process)) {
+    watch_process(process);
+  }
 }
 
 void check_that_nothing_escaped() {
-  if (forget_uncounted_programs()) {
-    lose_track(
-        "a child process runs a program that cannot be counted, as one that is linked statically "
-        "or is setuid");
-  }
+  constexpr const char* kUncountedChild =
+      "work was done by a child process that is linked statically, is setuid, or began before "
+      "the case";
   for (const Outsider& outsider : outsiders()) {
     if (outsider.cpu_time(outsider.id) != outsider.at_opening) {
-      lose_track(outsider.cpu_time == cpu_time_of_thread
-                     ? "work was done by a thread that blocks even the C library's own signals"
-                     : "work was done by a child process that began before the case, or that is "
-                       "linked statically");
+      note_loss(outsider.id,
+                outsider.cpu_time == cpu_time_of_thread
+                    ? "work was done by a thread that blocks even the C library's own signals"
+                    : kUncountedChild);
     }
   }
+  for_each_uncounted_program([&](int process) {
+    note_loss(process, kUncountedChild);
+    watch_if_alive(process);
+  });
 }
 
 }  // namespace
 
 bool prepare_windows(bool attribute) {
-  state = reserve<State>();
+  state = reserve<WindowState>();
   if (state != nullptr) {
     state->attribute = attribute;
     state->caller = find_thread(own_thread_id());
@@ -131,24 +150,24 @@ void watch_thread(int thread) { watch(thread, cpu_time_of_thread); }
 void watch_process(int process) { watch(process, cpu_time_of_process); }
 
 void settle() {
-  // The pauses grow, to half a second in all. A thread that is still busy then is taken to spin.
-  constexpr unsigned kRounds = 150;
-  for (unsigned round = 0; !state->never_settles && !has_lost_track(); ++round) {
+  // The pauses grow, to three seconds in all.
+  constexpr unsigned kRounds = 265;
+  for (unsigned round = 0; round <= kRounds && !has_lost_track(); ++round) {
     // One thread may wake another after that has been looked at, so all must have stood still.
-    const std::uint64_t before = all_instructions();
-    if (!others_are_busy() && all_instructions() == before) {
+    const std::uint64_t before = instructions_without_spinning();
+    if (!others_are_busy(round == kRounds) && instructions_without_spinning() == before) {
       return;
     }
-    state->never_settles = round == kRounds;
     ::usleep(round * round / 2);
   }
+  ledger->unborn = 0;  // It was killed before it could say that it is there.
 }
 
 void open_window(Scope scope) {
   if (has_lost_track()) {
     return;
   }
-  forget_uncounted_programs();
+  for_each_uncounted_program(watch_if_alive);
   for (Outsider& outsider : outsiders()) {
     outsider.at_opening = outsider.cpu_time(outsider.id);
   }
@@ -223,7 +242,7 @@ const Totals& totals() {
   std::ranges::copy(ledger->system_calls, out.system_calls.begin());
   out.may_see_time |= std::ranges::any_of(out.system_calls, [](auto made) { return made != 0; });
   out.executed = all_instructions();
-  out.cache_used = cache_exists() ? cache_used() : 0;
+  out.cache_used = cache_exists() ? static_cast<double>(cache_used()) / kFullCache : 0;
   out.lost = ledger->lost_by != 0 ? ledger->lost_because.data() : nullptr;
   return out;
 }

@@ -8,7 +8,7 @@
 
 #include "worker/shim/arena.h"
 #include "worker/shim/bytes.h"
-#include "worker/shim/ledger.h"
+#include "worker/shim/charges.h"
 #include "worker/shim/replacements.h"
 #include "worker/shim/shim.h"
 

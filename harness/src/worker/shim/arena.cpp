@@ -1,6 +1,5 @@
 #include "worker/shim/arena.h"
 
-#include <sched.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -8,6 +7,8 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
+
+#include "worker/shim/system_call.h"
 
 namespace driftgate::shim::arena {
 namespace {
@@ -17,7 +18,6 @@ namespace {
 constexpr std::uintptr_t kFirstRegion = std::uintptr_t{0x20} << 40U;
 constexpr std::uintptr_t kRegionBytes = std::uintptr_t{1} << 40U;
 constexpr std::size_t kChunkBytes = std::size_t{64} << 20U;
-constexpr std::size_t kPage = 4096;
 constexpr std::size_t kSmallBytes = 1024;
 constexpr std::size_t kGranule = 16;
 
@@ -75,15 +75,17 @@ struct Guard {
   ~Guard() { unlock(); }
 };
 
+/// Null if memory runs out.
+char* fresh_pages(std::uintptr_t address, std::size_t bytes, int flags) {
+  const long memory = system_call(SYS_mmap, address, bytes, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  return memory < 0 ? nullptr : pointer_to<char>(address_of(memory));
+}
+
 char* map(Heap& heap, std::size_t bytes) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the fixed address is the point.
-  void* hint = reinterpret_cast<void*>(heap.next_mapping);
-  void* memory = ::mmap(hint, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) {
-    return nullptr;
-  }
-  heap.next_mapping += round_up(bytes, kPage);
-  return static_cast<char*>(memory);
+  char* memory = fresh_pages(heap.next_mapping, bytes, 0);
+  heap.next_mapping += memory == nullptr ? 0 : round_up(bytes, kPage);
+  return memory;
 }
 
 char* take_block(Heap& heap, std::size_t size_class) {
@@ -115,7 +117,7 @@ Header& header_of(void* pointer) { return *(static_cast<Header*>(pointer) - 1); 
 
 void lock() {
   while (busy.test_and_set(std::memory_order_acquire)) {
-    ::sched_yield();
+    system_call(SYS_sched_yield);
   }
 }
 
@@ -141,8 +143,9 @@ void* allocate(std::size_t size, std::size_t alignment) {
 void release(void* pointer) {
   const Header header = header_of(pointer);
   char* start = static_cast<char*>(pointer) - header.offset;
-  if (const std::size_t bytes = bytes_of(header.size_class); bytes >= kFreshPagesBytes) {
-    ::madvise(start, bytes, MADV_DONTNEED);
+  if (const std::size_t bytes = bytes_of(header.size_class);
+      bytes >= kFreshPagesBytes && fresh_pages(address_of(start), bytes, MAP_FIXED) == nullptr) {
+    return;
   }
   const Guard guard;
   auto* block = reinterpret_cast<FreeBlock*>(start);

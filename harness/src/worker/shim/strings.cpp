@@ -2,7 +2,7 @@
 // not depend on the environment. No header here may declare these names: C++ overloads several.
 
 #include "worker/shim/bytes.h"
-#include "worker/shim/ledger.h"
+#include "worker/shim/charges.h"
 #include "worker/shim/replacements.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): glibc's names.
