@@ -103,4 +103,5 @@ endif()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   add_subdirectory(engine)
+  add_subdirectory(oracle)
 endif()
