@@ -14,13 +14,14 @@ SAMPLE = "^(pointwise/add|movement/clone|reduction/sum|index/rows_by_tensor|nn/r
 WITH_MKL = "^(linalg/mm/device=cpu/n=16)$"
 
 
-def differences(work, build, baselines, *selection):
+def differences(work, build, *selection, **variables):
     """Each test's count against its baseline, as a fraction, without those that have none."""
     done = run(
         *["driftgate", "run", "--json", "--metrics", "instructions", "--build", build, *selection],
         check=False,
-        DRIFTGATE_BASELINES=baselines,
+        DRIFTGATE_BASELINES=ROOT / "baselines",
         DRIFTGATE_DB=work / "history.db",
+        **variables,
     )
     return {
         outcome["case_name"]: metric["value"] / metric["baseline"] - 1
@@ -31,24 +32,15 @@ def differences(work, build, baselines, *selection):
 
 
 def methods(work):
-    """Callgrind's counts of the bodies whose baselines were stepped."""
-    baselines = Path(shutil.copytree(ROOT / "baselines", work / "baselines"))
-    names = []
-    for file in baselines.glob("*/**/*.json"):
-        baseline = json.loads(file.read_text())
-        count = baseline["metrics"].get("instructions", {})
-        if count.get("method") == "step":
-            count["method"] = "callgrind"
-            file.write_text(json.dumps(baseline))
-            names += ["--case", baseline["case"]]
-    found = differences(work, BUILD, baselines, *names)
-    print(f"Callgrind against stepping, {len(found)} bodies; the largest differences:")
+    """Callgrind's counts of some bodies, against the engine's in their baselines."""
+    found = differences(work, BUILD, "-R", f"{SAMPLE}|{WITH_MKL}", DRIFTGATE_COUNTER="callgrind")
+    print(f"Callgrind against the engine, {len(found)} bodies; the largest differences:")
     for name in sorted(found, key=lambda name: -abs(found[name]))[:6]:
         print(f"  {found[name]:+.2%} {name}")
 
 
 def models(work):
-    """The same executable, stepped inside an emulator of each model."""
+    """The same executable, counted inside an emulator of each model."""
     manifest = (BUILD / "driftgate-files/manifests/Release.txt").read_text()
     worker = BUILD / "cases/driftgate_cases"
     for model in MODELS:
@@ -62,7 +54,7 @@ def models(work):
             f'{model},check=off -E LD_PRELOAD="$preload" {shlex.quote(str(worker))}\n'
         )
         wrapper.chmod(0o755)
-        found = differences(work, wrapper.parent, ROOT / "baselines", "-R", f"{SAMPLE}|{WITH_MKL}")
+        found = differences(work, wrapper.parent, "-R", f"{SAMPLE}|{WITH_MKL}")
         print(model, ", ".join(f"{name} {change:+g}" for name, change in found.items()))
 
 

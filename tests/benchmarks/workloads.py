@@ -1,4 +1,4 @@
-"""Whole tests of realistic size, with the default metrics, and the engine's speed beside Callgrind's.
+"""Whole tests of realistic size, and the engine's speed beside Callgrind's.
 
 `model` needs PyTorch's wheel and timm in the Python that runs it, and fetches a pretrained model.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 from common import ROOT, Project, run
 
 BUILD = Path(shutil.which("driftgate")).parents[1]
+METHODS = (("", "translation", 4, 32), ("callgrind", "valgrind", 1, 3))
 NETWORKS = ("resnet_stage", "transformer_layer")
 
 
@@ -51,7 +52,7 @@ def per_call(work):
     for name in NETWORKS:
         case = f"network/{name}/device=cpu"
         cost = {}
-        for counter, method, few, many in (("", "translation", 4, 32), ("callgrind",) * 2 + (1, 3)):
+        for counter, method, few, many in METHODS:
             seconds = []
             for calls in (few, many):
                 baselines = work / f"{name}-{method}-{calls}"
@@ -74,7 +75,7 @@ def per_call(work):
             print(
                 f"{name}, {method}: {count:,.0f} instructions, {1e3 * cost[method]:.0f} ms a call"
             )
-        print(f"{name}: {cost['callgrind'] / cost['translation']:.0f} times quicker")
+        print(f"{name}: {cost['valgrind'] / cost['translation']:.0f} times quicker")
 
 
 def slow(work):

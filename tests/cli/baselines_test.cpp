@@ -50,7 +50,7 @@ TEST_CASE("a refresh shows progress and what moved, and leaves the rest alone") 
   const std::string output = project.must("driftgate baseline refresh");
   CHECK_THAT(output, has("[##########..........] 2/2 b") &&
                          has("  b     allocations        20   25  +25.0%  replaced") &&
-                         has("0 added, 1 replaced, 7 unchanged"));
+                         has("0 added, 1 replaced, 11 unchanged"));
   CHECK(project.changed() == "b.json ");
 }
 
@@ -193,7 +193,7 @@ TEST_CASE("status lists missing, stale and orphaned baselines, and measures noth
   write_file(project.path("baselines/driftgate.json"), R"({"cases": {"typo": {}}})");
   write_file(project.path("log"), "");
   CHECK(project.problems() ==
-        "stale:a missing:c missing:c missing:c missing:c "
+        "stale:a missing:c missing:c missing:c missing:c missing:c missing:c "
         "orphaned:b orphaned:b unused:typo ");
   CHECK(project.log().empty());
   CHECK(project.run("driftgate baseline status --check").exit == 1);

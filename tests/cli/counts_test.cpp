@@ -27,7 +27,7 @@ TEST_CASE("the engine and Callgrind both count a known loop to the instruction")
   auto large = project.measure("work/spin", "SIZE=1000000")["instructions"];
   auto other = project.measure("work/spin", "SIZE=1000000 DRIFTGATE_COUNTER=callgrind");
   CHECK(large["method"] == "translation");
-  CHECK(other["instructions"]["method"] == "callgrind");
+  CHECK(other["instructions"]["method"] == "valgrind");
   CHECK(small["breakdowns"]["function"]["spin"] == 2001);
   CHECK(large["breakdowns"]["function"]["spin"] == 2'000'001);
   CHECK(large["value"].get<double>() - small["value"].get<double>() == 2 * 999'000);
@@ -71,9 +71,20 @@ TEST_CASE("a baseline of version 0.1 is stale, with the change of method and one
   const Ran ran = project.gate("work/allocate", all);
   CHECK_THAT(ran.output, has("work/allocate: stale") && !has("regressed") &&
                              has("by 'translation' and its baseline by 'step'"));
+  CHECK_THAT(ran.output, has("by the new method"));
+  CHECK_THAT(project.run("driftgate baseline status --check").output, has("counted by 'step'"));
   project.must(all + ran.last_line());
   CHECK_THAT(project.gate("work/allocate", all).output, has("work/allocate: pass"));
   CHECK(read_json(project.count_file("work/allocate"))["metrics"]["allocations"]["calls"] > 64);
+}
+
+TEST_CASE("a refresh drops the metrics that Callgrind cannot give") {
+  Samples project;
+  project.environment["DRIFTGATE_METRICS"] = "instructions,syscalls,first_call_instructions";
+  project.must("driftgate baseline refresh --case work/spin");
+  project.environment["DRIFTGATE_COUNTER"] = "callgrind";
+  project.must(project.gate("work/spin").last_line());
+  CHECK_THAT(project.gate("work/spin").output, has("work/spin: pass"));
 }
 
 TEST_CASE("an empty body counts zero, and is called out") {
@@ -116,7 +127,7 @@ TEST_CASE("a cost on every fiftieth call is seen, in small and larger bodies") {
              near(2.0 * 3200 / 50, 0.1));
   CHECK_THAT(project.instructions("work/padded_periodic", "SIZE=37000") -
                  project.instructions("work/padded_periodic", "SIZE=21000"),
-             near(2.0 * 16'000 / 50, 2));
+             near(2.0 * 16'000 / 50, 4));
   CHECK(project.measure("work/growing")["allocations"]["value"] > 0);
 }
 

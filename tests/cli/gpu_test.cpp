@@ -86,13 +86,11 @@ TEST_CASE("GPU instructions that do not repeat are gated as noisy") {
   CHECK_THAT(project.must("driftgate baseline refresh --case polling"), has("does not repeat"));
 }
 
-TEST_CASE("the host's instructions are gated only if one thread does the work") {
+TEST_CASE("the host's instructions are counted on all threads") {
   const OnGpu project("instructions,gpu.kernels");
   CHECK(project.measure("kernels")["instructions"]["method"] == "translation");
-  project.must("driftgate baseline refresh --case threaded");
-  const Ran ran = project.gate("threaded");
-  CHECK(ran.exit == 0);
-  CHECK_THAT(ran.output, has("not gated") && has("starts a thread"));
+  const Json functions = project.measure("threaded")["instructions"]["breakdowns"]["function"];
+  CHECK(functions.contains("std::thread::_State_impl::_M_run"));
 }
 
 TEST_CASE("a GPU counter is recorded by its name, and a wrong name is an error") {

@@ -20,7 +20,7 @@ TEST_CASE("every sample of a dataset counts equally, with the engine and with Ca
 
   auto large =
       project.measure("work/dataset", "SAMPLES=50 SIZE=1000000 DRIFTGATE_COUNTER=callgrind");
-  CHECK(large["instructions"]["method"] == "callgrind");
+  CHECK(large["instructions"]["method"] == "valgrind");
   CHECK(large["instructions"]["breakdowns"]["function"]["spin"] == 2'000'001.0 / 50);
   CHECK(large["allocated_bytes"]["value"] == 2);
 
@@ -34,7 +34,7 @@ TEST_CASE("a regression in one sample of a dataset fails, however large") {
   CHECK(project.gate("work/dataset").exit == 0);
   CHECK_THAT(project.gate("work/dataset", "SIZE=1100").output, has("regressed") && has("spin"));
   CHECK_THAT(project.gate("work/dataset", "SIZE=1000000").output,
-             has("regressed") && has("at least"));
+             has("regressed") && has("+399,600"));
 }
 
 TEST_CASE("measure judges nothing, stores nothing, and fails only on an error") {

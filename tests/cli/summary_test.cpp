@@ -10,7 +10,9 @@ TEST_CASE("the summary lists what was not gated, quarantined or not yet accepted
   const ScriptedSandbox project;
   const std::string odd = "a|b <i> @here";
   project.script({{"plain", {}}, {odd, {}}, {"shaky", {}}});
-  project.must("driftgate baseline refresh --metrics instructions,allocations,allocated_bytes");
+  project.must(
+      "driftgate baseline refresh --metrics "
+      "instructions,allocations,allocated_bytes,syscalls,first_call_instructions");
   project.script({{"plain", {}},
                   {odd, Scripted().with("instructions", {9500})},
                   {"shaky", Scripted().with("allocations", {21})},
@@ -90,6 +92,7 @@ TEST_CASE("in CI, a run fails when over a tenth of it was inconclusive") {
   for (int i = 0; i < 10; ++i) {
     cases[names.emplace_back(std::to_string(i))] = {};
   }
+  cases["0"].where("threads", "2");  // On one thread, two processes would be enough for red.
   project.script(cases);
   project.must("driftgate baseline refresh");
   cases["0"].with("allocations", {30, 30, 20});

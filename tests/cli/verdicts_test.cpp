@@ -34,8 +34,9 @@ TEST_CASE("a clear pass takes one process for times and one for counts") {
   const Refreshed project;
   const Ran ran = project.gate_with(Scripted().with("time", {1010}));
   expect(ran, "pass", 0, R"(<CTestMeasurement type="numeric/double" name="time">1010<)");
-  CHECK_THAT(ran.output, has("  metric           baseline      now  change  limit  verdict\n") &&
-                             has("  time              1.00 us  1.01 us   +1.0%     5%  pass"));
+  CHECK_THAT(ran.output,
+             has("  metric                   baseline      now  change  limit  verdict\n") &&
+                 has("  time                      1.00 us  1.01 us   +1.0%     5%  pass"));
   CHECK(project.passes("time") == 1);
   CHECK(project.passes("count") == 1);
 }
@@ -55,12 +56,11 @@ TEST_CASE("each verdict that a refresh would settle stores a baseline's worth, a
     const Refreshed project;
     const Ran ran = project.gate_with(Scripted().with(row.metric, {row.value}));
     expect(ran, row.verdict, row.exit);
-    const auto processes = [&](std::string_view count) {
-      return row.exit == 1 && count == row.metric ? "6" : "3";
-    };
+    // Two processes show a rise, and a fall takes six.
+    const char* instructions = row.value == 8000 ? "6" : "3";
     CHECK(project.query("SELECT json_array_length(record, '$.samples') FROM results "
                         "WHERE purpose = 'gate' ORDER BY metric") ==
-          std::vector<std::string>{"3", processes("allocations"), processes("instructions"), "8"});
+          std::vector<std::string>{"3", "3", "3", instructions, "3", "8"});
     project.must("cd / && " + ran.last_line());
     expect(project.gate("a"), "pass", 0);
   }
@@ -96,7 +96,8 @@ TEST_CASE("no baseline is a skip, and a failure in CI") {
 }
 
 TEST_CASE("on a CPU model without time baselines, the counts decide") {
-  const Refreshed project({}, "--metrics instructions,allocations,allocated_bytes");
+  const Refreshed project(
+      {}, "--metrics instructions,allocations,allocated_bytes,syscalls,first_call_instructions");
   expect(project.gate("a", "CI=true"), "pass", 0, "not gated");
   CHECK(project.query("SELECT value, verdict FROM results WHERE metric = 'time'") ==
         std::vector<std::string>{"1000.0|not-gated"});
@@ -110,7 +111,8 @@ TEST_CASE("on a CPU model without time baselines, the counts decide") {
 }
 
 TEST_CASE("once a CPU model has any time baseline, every case needs one") {
-  const Refreshed project({}, "--metrics instructions,allocations,allocated_bytes");
+  const Refreshed project(
+      {}, "--metrics instructions,allocations,allocated_bytes,syscalls,first_call_instructions");
   project.script({{"a", {}}, {"b", {}}});
   CHECK_THAT(project.must("driftgate baseline refresh --case b"), has("Time is now gated"));
   expect(project.gate("a", "CI=true"), "no-baseline", 1, "time: no baseline");

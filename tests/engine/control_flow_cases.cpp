@@ -79,12 +79,12 @@ struct Task {
   }
 }
 
-[[gnu::noipa]] void descend(int depth) {  // NOLINT(misc-no-recursion)
+[[gnu::noinline]] void descend(int depth) {  // NOLINT(misc-no-recursion)
   depth == 0 ? spin(kTurns) : descend(depth - 1);
   keep(depth);
 }
 
-[[gnu::noipa]] void fail_after_work() {
+[[gnu::noinline]] void fail_after_work() {
   spin(kTurns);
   throw std::runtime_error("as planned");
 }
@@ -209,6 +209,36 @@ DRIFTGATE_CASE("flow/reprotects") {
     write_function(code, ++value);
     ::mprotect(code, kPage, PROT_READ | PROT_EXEC);
     expect(call(code) == value, "the old code has run");
+    spin(kTurns);
+  });
+}
+
+DRIFTGATE_CASE("flow/reprotects_live_code") {
+  char* code = map_page(PROT_READ | PROT_WRITE | PROT_EXEC);
+  write_function(code, 7);
+  bench.run([code] {
+    const std::jthread caller([code](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        expect(call(code) == 7, "other code has run");
+      }
+    });
+    for (const int extra : {PROT_NONE, PROT_WRITE, PROT_NONE, PROT_WRITE}) {
+      ::mprotect(code, kPage, PROT_READ | PROT_EXEC | extra);
+    }
+    spin(kTurns);
+  });
+}
+
+/// A store to a constant faults, and the handler skips its 6 bytes. The engine has borrowed rsi.
+DRIFTGATE_CASE("flow/skips_far_store") {
+  static const int constant = 1;
+  handle(SIGSEGV, [](int, siginfo_t*, void* context) {
+    static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP] += 6;
+  });
+  bench.run([] {
+    long kept = 7;
+    asm volatile("movl %%eax, %1" : "+S"(kept) : "m"(constant));
+    expect(kept == 7, "a register has changed");
     spin(kTurns);
   });
 }

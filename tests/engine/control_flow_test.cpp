@@ -7,10 +7,10 @@
 namespace driftgate::test {
 
 TEST_CASE("the count goes on through signals, unwinding, and code that changes") {
-  const std::string name =
-      GENERATE("throws", "recurses", "jumps_out_of_handler", "throws_out_of_handler", "mends_fault",
-               "skips_instruction", "cancels", "switches_stacks", "is_interrupted", "rewrites",
-               "reprotects", "reloads", "leaves_work_behind");
+  const std::string name = GENERATE(
+      "throws", "recurses", "jumps_out_of_handler", "throws_out_of_handler", "mends_fault",
+      "skips_instruction", "cancels", "switches_stacks", "is_interrupted", "rewrites", "reprotects",
+      "reloads", "reprotects_live_code", "skips_far_store", "leaves_work_behind");
   CAPTURE(name);
   const Json count = HardProject().record("flow/" + name);
   CHECK(count["breakdowns"]["function"]["driftgate::test::spin"] == 200'001);
@@ -41,10 +41,15 @@ TEST_CASE("coroutines and PLT stubs have readable names") {
   CHECK(project.record("flow/throws")["breakdowns"]["function"].contains("(PLT stubs)"));
 }
 
+TEST_CASE("a program that only the first call runs costs only that call's count") {
+  CHECK(HardProject().instructions("static_first_call") > 200'000);
+}
+
 TEST_CASE("where the engine loses track, the count is an error with the cause") {
   const auto [name, cause] = GENERATE(
       table<std::string, std::string>({{"lost/gs", "gs segment"},
                                        {"lost/overwrites_itself", "overwritten while it ran"},
+                                       {"static_helper", "linked statically"},
                                        {"static_program", "linked statically"}}));
   const Ran ran = HardProject().gate(name);
   CHECK(ran.exit == 2);

@@ -177,6 +177,44 @@ DRIFTGATE_CASE("shell") {
   });
 }
 
+DRIFTGATE_CASE("own_preload") {
+  bench.run([] {
+    // NOLINTNEXTLINE(*-processor)
+    expect(std::system("LD_PRELOAD=libm.so.6 grep -q libm.so /proc/self/maps") == 0, "no preload");
+  });
+}
+
+/// The setup has a helper, by fork and exec, that goes on working during the calls.
+DRIFTGATE_CASE("static_helper") {
+  if (::fork() == 0) {
+    ::execl(STATIC_PROGRAM, STATIC_PROGRAM, "1000000", "again", nullptr);
+    ::_exit(1);
+  }
+  bench.run([] { return ::usleep(100'000); });
+}
+
+DRIFTGATE_CASE("static_first_call") {
+  bench.run([first = true]() mutable {
+    std::exchange(first, false) ? run_program(STATIC_PROGRAM, 1000) : spin(100'000);
+  });
+}
+
+DRIFTGATE_CASE("thread_after_child") {
+  bench.run([call = 0]() mutable {
+    ++call == 1 ? run_program(CHILD_PROGRAM, 300'000'000) : spin(10'000);
+    if (call == 10) {
+      std::thread(spin, 1).join();
+    }
+  });
+}
+
+/// No call waits for its work, of which the first has far more.
+DRIFTGATE_CASE("left_behind") {
+  bench.run([first = true]() mutable {
+    std::thread(spin, std::exchange(first, false) ? 1'000'000'000 : 5'000'000).detach();
+  });
+}
+
 DRIFTGATE_CASE("handler") {
   handler_turns = knob();
   expect(std::signal(SIGUSR1, [](int /*signal*/) { spin(handler_turns); }) != SIG_ERR, "signal");
@@ -247,7 +285,7 @@ DRIFTGATE_CASE("placed_table") {
 /// SLOWED stands for a busy core: it makes each call take longer with no more instructions.
 DRIFTGATE_CASE("flushes") {
   using Clock = std::chrono::steady_clock;
-  bench.run([last = Clock::now(), period = 20'000us / knob("SLOWED", 1),
+  bench.run([last = Clock::now(), period = 60'000us / knob("SLOWED", 1),
              turns = changed() ? 80'000U : 8000U]() mutable {
     spin(turns);
     if (Clock::now() - last > period) {

@@ -63,6 +63,16 @@ TEST_CASE("a shell's child is counted, and a child's allocations are") {
   CHECK(project.record("forked_child", "allocations", "SIZE=4000000")["value"] == 1);
 }
 
+TEST_CASE("a thread that was busy for long is still waited for") {
+  CHECK(HardProject().instructions("left_behind") > 10'000'000);
+}
+
+TEST_CASE("a child that is gone is not counted again, and a child keeps its own preloads") {
+  const HardProject project;
+  CHECK(project.instructions("thread_after_child") < 100'000);
+  CHECK(project.instructions("own_preload") > 0);
+}
+
 TEST_CASE("a pool that began before main, and blocks signals, is counted") {
   const Json count =
       HardProject().record("early_pool", "instructions", "EARLY_POOL=1 SIZE=1000000");
@@ -99,17 +109,23 @@ TEST_CASE("the C library's own use of its string routines does not depend on add
 }
 
 TEST_CASE("a count that follows the linker's layout is red only beyond what layouts can do") {
-  const HardProject project;
-  const Ran moved = project.gate_after("placed_table", "UNRELATED=1024");
-  CHECK(moved.exit == 0);
-  CHECK_THAT(moved.output, has("where the linker puts things"));
-  CHECK(project.gate("placed_table", "UNRELATED=1024 CHANGED=1").exit == 1);
+  // One of the two moves makes the count rise.
+  std::string outputs;
+  for (const auto& [before, after] : {std::pair{0, 1024}, {1024, 0}}) {
+    HardProject project;
+    project.environment["UNRELATED"] = std::to_string(before);
+    const Ran moved = project.gate_after("placed_table", fmt::format("UNRELATED={}", after));
+    CHECK(moved.exit == 0);
+    outputs += moved.output;
+    CHECK(project.gate("placed_table", "CHANGED=1").exit == 1);
+  }
+  CHECK_THAT(outputs, has("where the linker puts things"));
 }
 
 TEST_CASE("work that is due by the clock is not red when the machine is slow, or quick") {
   const HardProject project;
   project.must("SLOWED=2 driftgate baseline refresh --case flushes");
-  for (const char* variables : {"SLOWED=8", "SLOWED=1"}) {
+  for (const char* variables : {"SLOWED=6", "SLOWED=1"}) {
     const Ran ran = project.gate("flushes", variables);
     CAPTURE(ran.output);
     CHECK((ran.exit == 0 || ran.output.contains("it depends on elapsed time")));

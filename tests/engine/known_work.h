@@ -6,7 +6,7 @@
 namespace driftgate::test {
 
 /// Exactly 2 instructions a turn, and 1 to return.
-[[gnu::noipa]] inline void spin(std::size_t turns) {
+[[gnu::noinline]] inline void spin(std::size_t turns) {
   asm volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
 }
 

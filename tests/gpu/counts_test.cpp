@@ -38,6 +38,29 @@ TEST_CASE("GPU instructions repeat and show 3% more work, or are refused with a 
   const OnDevice project("gpu.instructions,gpu.occupancy,gpu.kernels");
   const Json outcome = project.outcome("steered");
   const Json& counted = outcome.at("gpu.instructions");
+  if (counted["value"].is_null()) {
+    const auto note = counted["note"].get<std::string>();
+    REQUIRE(outcome["verdict"] != "error");
+    REQUIRE_THAT(note, has("failed with CUPTI_ERROR") && has("; "));
+    SKIP("this machine refuses counters: " + note);
+  }
+  // One multiply-add for each step of each warp, and the loop round it.
+  const double steps = 1.0 * Chain::kUsualSteps * Chain::kBlocks * Chain::kThreads / 32;
+  CHECK(value(counted) >= steps);
+  CHECK(value(counted) < 4 * steps);
+  for (const Json& sample : counted["record"]["samples"]) {
+    CHECK(sample == counted["value"]);
+  }
+  CHECK_THAT(value(outcome.at("gpu.occupancy")), near(55, 45));
+  const Json more = project.outcome("steered", "PERCENT=103");
+  CHECK_THAT(value(more.at("gpu.instructions")) / value(counted), near(1.03, 0.002));
+}
+
+TEST_CASE("the host's instructions for a launch are counted") {
+  const OnDevice project("instructions,gpu.kernels");
+  const Json outcome = project.outcome("steered");
+  CHECK(outcome["verdict"] == "no-baseline");
+  const Json& counted = outcome.at("instructions");
   CHECK(counted["record"]["method"] == "translation");
   CHECK(value(counted) > 0);
 }

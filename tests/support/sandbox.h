@@ -41,6 +41,8 @@ struct Scripted {
   std::map<std::string, std::vector<double>> figures = {{"time", {1000}},
                                                         {"gpu.time", {500}},
                                                         {"instructions", {10'000}},
+                                                        {"syscalls", {0}},
+                                                        {"first_call_instructions", {30'000}},
                                                         {"allocations", {20}},
                                                         {"allocated_bytes", {4000}}};
   /// "device", "gpu_model", "unmeasurable", "compiler", "threads", "threshold", "probe",

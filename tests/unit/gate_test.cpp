@@ -68,16 +68,42 @@ TEST_CASE("only a pass is given on one process") {
   CHECK(verdict(time_of(100), measured("time", {10})) == Inconclusive);
 }
 
-TEST_CASE("a count that only happens to repeat three times is given more processes") {
+TEST_CASE("a threaded count that only happens to repeat three times is given more processes") {
   const auto settled = [](std::vector<double> samples) {
+    CaseSpec threaded;
+    threaded.threads = 2;
     return gate::compare(count_of(100), measured("instructions", std::move(samples)),
-                         defaults("instructions"))
+                         gate::limits_for(metric_named("instructions"), threaded, {}))
         .settled;
   };
   CHECK_FALSE(settled({120, 120, 120}));
   CHECK_FALSE(settled({120, 120, 120, 120, 120, 100}));
   CHECK(settled({120, 120, 120, 120, 120, 120}));
   CHECK(settled({95, 95, 95}));
+}
+
+TEST_CASE("on one thread, two processes that show a rise make an exact count red") {
+  const auto compared = [](std::vector<double> samples) {
+    return gate::compare(count_of(100), measured("instructions", std::move(samples)),
+                         defaults("instructions"));
+  };
+  CHECK_FALSE(compared({120}).settled);
+  CHECK(compared({120, 100, 100, 120}).verdict == Regressed);
+  CHECK(compared({120, 100, 100, 120}).settled);
+  CHECK(compared({120, 100, 100, 100, 100, 100, 100, 100}).verdict == Pass);
+}
+
+TEST_CASE("the clock excuses no more than its own share of a count") {
+  const auto excused = [](double now, double held_up) {
+    return gate::follows_the_clock(count_of(1000), count_of(now), {held_up, 5},
+                                   defaults("instructions"));
+  };
+  CHECK(excused(1100, 1500));        // 100 of it follows the clock.
+  CHECK_FALSE(excused(1300, 1700));  // The same 100.
+  CHECK(excused(800, 1200));
+  CHECK(excused(1200, 300));         // A spinning wait.
+  CHECK_FALSE(excused(2400, 1000));  // Another path.
+  CHECK_FALSE(excused(800, 800));
 }
 
 TEST_CASE("a body that does nothing is stale whatever the limits") {

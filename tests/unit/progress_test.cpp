@@ -133,6 +133,7 @@ TEST_CASE("the processes that are left follow from the gate's own rules") {
     evidence.failure = failure;
     if (!samples.empty()) {
       Measurement& so_far = evidence.measurement.emplace();
+      so_far.metric = metric;
       so_far.kind = expected.metric->kind;
       so_far.samples = samples;
     }

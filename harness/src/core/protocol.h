@@ -156,8 +156,8 @@ struct Reading {
   // Instruction counts
   std::vector<Sites> sites;
   Calls call_graph;
-  double charged = 0;         ///< The part that the shim charged by length.
-  double in_children = 0;     ///< The part that child processes executed.
+  double charged = 0;      ///< The part that the shim charged by length.
+  double in_children = 0;  ///< The part that child processes executed.
   // All counts on the host
   bool may_see_time = false;  ///< The body has a way to tell how much time has passed.
   double seconds = 0;         ///< What the counted calls took.

@@ -100,7 +100,8 @@ std::optional<Verdict> beyond_limits(double least, double most, double threshold
 }
 
 bool is_complete(const Measurement& measurement) {
-  const bool needs_few = measurement.exact() || metric_named(measurement.metric).is_rough();
+  const bool needs_few = measurement.exact() || (measurement.kind == MetricKind::Count &&
+                                                 metric_named(measurement.metric).is_rough());
   return measurement.samples.size() >= (needs_few ? kExactProcesses : kNoisyProcesses);
 }
 
@@ -152,16 +153,18 @@ bool follows_the_clock(const Measurement& baseline, const Measurement& now, cons
   const Band band(baseline);
   const double threshold = threshold_for(baseline, limits);
   const auto [least, most] = std::ranges::minmax(now.samples);
-  const double extra_time = std::max(held_up.slowdown, kLeastSlowdown) - 1;
+  // The extra work took time too, which is no part of the delay that caused it.
+  const double more_work = std::max(held_up.count / std::max(most, 1.0), 1.0);
+  const double extra_time = std::max(held_up.slowdown / more_work, kLeastSlowdown) - 1;
   // Work that is due every so often grows with the time, and a spinning wait shrinks. A count that
   // only falls back to the baseline has taken another path.
   const double due = std::max(held_up.count - most, 0.0) / extra_time;
   const double spun = held_up.count < std::min(least, band.low) - threshold
                           ? (least - held_up.count) * (1 + (1 / extra_time))
                           : 0;
-  // A rise can be all of that part, which a few events give only roughly. For a fall, the baseline's
-  // machine may have been several times slower.
-  return most > band.high ? most - band.high <= threshold + (2 * (due + spun))
+  // A rise can be all of that part, which a few events give only roughly. For a fall, the
+  // baseline's machine may have been several times slower.
+  return most > band.high ? most - band.high <= threshold + (1.5 * (due + spun))
                           : band.low - most <= 4 * (due + spun);
 }
 

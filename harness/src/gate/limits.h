@@ -16,7 +16,8 @@ namespace driftgate::gate {
 struct Limits {
   Limit threshold;
   Limit stale;
-  bool threaded = false;  ///< A stored time then has more to allow for.
+  bool threaded =
+      false;  ///< A stored time then has more to allow for, and a count may repeat by luck.
 };
 
 /// Limits as one source states them.

@@ -101,7 +101,8 @@ std::vector<std::string> names_in(const protocol::Sites& sites) {
   for (std::size_t i = 0; i < owners.size(); ++i) {
     if (!sites.symbols.empty()) {
       // Such a file's name is apt to be a hash, which would differ from build to build.
-      names.push_back(sites.symbols.at(i).empty() ? unnamed_code("") : readable_name(sites.symbols[i]));
+      names.push_back(sites.symbols.at(i).empty() ? unnamed_code("")
+                                                  : readable_name(sites.symbols[i]));
     } else if (owners[i] == 0) {
       names.push_back(file.is_in_plt(addresses[i]) ? kPltStubs : unnamed_code(sites.object));
     } else {

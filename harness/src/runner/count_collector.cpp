@@ -20,8 +20,7 @@ class CountCollector final : public Collector {
 
   void follow(const gate::Expectation& expected, bool refreshing) override {
     const std::string& metric = expected.metric->name;
-    if (!expected.baseline || !is_mean_on_host(metric) ||
-        expected.baseline->has_former_method()) {
+    if (!expected.baseline || !is_mean_on_host(metric) || expected.baseline->has_former_method()) {
       return;
     }
     const Measurement& baseline = *expected.baseline;

@@ -75,7 +75,8 @@ std::vector<protocol::Sites> CodeMap::locate(
   }
   for (protocol::Sites& sites : located) {
     if (!sites.object.empty() && ::access(sites.object.c_str(), F_OK) != 0) {
-      std::ranges::transform(sites.addresses, std::back_inserter(sites.symbols), exported_symbol_at);
+      std::ranges::transform(sites.addresses, std::back_inserter(sites.symbols),
+                             exported_symbol_at);
     }
   }
   return located;

@@ -26,6 +26,7 @@ const engine::Interface& loaded_engine() {
 }
 
 /// Not inlined or cloned, so that the body and the empty loop get the very same instructions.
+// NOLINTNEXTLINE(clang-diagnostic-unknown-attributes)
 [[gnu::noipa]] void run_window(const engine::Interface& engine, engine::Scope scope,
                                detail::Loop loop, int calls, int weight) {
   engine.open(scope);

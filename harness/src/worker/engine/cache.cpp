@@ -16,6 +16,7 @@ constexpr std::size_t kLongestBlock = 128;
 struct Group {
   BlockId first;
   BlockId last;
+  CodeKind kind;
   bool is_retired;
 };
 
@@ -121,7 +122,8 @@ struct Listing {
 constinit Listing* listing = nullptr;
 
 /// Returns whether the code can go on to the next instruction.
-bool emit_last(Address source, const Instruction& last, GroupId group, BlockId id, BlockCount tally) {
+bool emit_last(Address source, const Instruction& last, GroupId group, BlockId id,
+               BlockCount tally) {
   const Address next = source + last.length;
   const auto taken = [&] { return link_to(next + last.immediate, group); };
   switch (last.flow) {
@@ -221,7 +223,7 @@ Block* call_natively(Address function, Address replacement, CodeKind kind) {
   return &tables->blocks[id];
 }
 
-/// For all but writable code. Null if the program has to run `address` itself.
+/// For all but changeable code. Null if the program has to run `address` itself.
 Block* make_block(Address address, CodeKind kind) {
   if (const auto found = std::ranges::find(substitutes, address, &Substitute::function);
       found != substitutes.end()) {
@@ -230,7 +232,7 @@ Block* make_block(Address address, CodeKind kind) {
   return runs_natively(kind) ? call_natively(address, address, kind) : translate(address, 0);
 }
 
-// ---- Writable code
+// ---- Changeable code
 
 bool is_unchanged(GroupId id) {
   const Group& group = tables->groups[id];
@@ -245,8 +247,9 @@ bool is_unchanged(GroupId id) {
   return true;
 }
 
-Block* start_group(Address entry) {
-  Block* block = translate(entry, ++tables->last_group);
+Block* start_group(Address entry, CodeKind kind) {
+  tables->groups[++tables->last_group].kind = kind;
+  Block* block = translate(entry, tables->last_group);
   if (block != nullptr) {
     tables->by_address.set(entry, 0, static_cast<BlockId>(block - tables->blocks.data()));
   }
@@ -295,8 +298,8 @@ Address code_for_indirect_branch(Address target, Table table) {
   if (!can_follow(target, kind)) {
     return target;
   }
-  if (kind == CodeKind::Writable) {
-    return code_of(start_group(target), target);
+  if (is_changeable(kind)) {
+    return code_of(start_group(target, kind), target);
   }
   const Address entry = emitter->table_entry(table, target);
   Block* block = find_block(target, 0);
@@ -356,9 +359,9 @@ Address link_branch(const Exit& exit) {
     if (!can_follow(exit.target, kind)) {
       return exit.target;
     }
-    const GroupId group = kind == CodeKind::Writable ? exit.group : 0;
-    // Fixed code must not lead straight into writable code, which has to be compared first.
-    if (kind != CodeKind::Writable || group != 0) {
+    const GroupId group = exit.group;
+    // A branch into a group or out of one is never linked.
+    if (group == 0 ? !is_changeable(kind) : kind == tables->groups[group].kind) {
       const Block* block = find_block(exit.target, group);
       if (block == nullptr) {
         block = group != 0 ? translate(exit.target, group) : make_block(exit.target, kind);
@@ -368,6 +371,9 @@ Address link_branch(const Exit& exit) {
       }
       return code_of(block, exit.target);
     }
+  }
+  if (exit.group != 0) {
+    leave_group(exit.group);
   }
   return code_to_jump_to(exit.target);
 }
@@ -395,6 +401,7 @@ void retire_code(Address begin, Address end) {
 Address resume_code() { return emitter->resume_code(); }
 bool is_in_cache(Address code) { return emitter->holds(code); }
 Address source_of(Address code) { return emitter->source_of(code); }
+int register_borrowed_at(Address code) { return emitter->register_borrowed_at(code); }
 
 std::span<const Block> all_blocks() { return {tables->blocks.data(), tables->last_block + 1}; }
 

@@ -40,7 +40,7 @@ Address code_to_return_to(Address target);
 /// Also patches the branch, so that it need not ask again.
 Address link_branch(const Exit& exit);
 
-/// Writable code is compared with what was translated whenever it is entered, and again here.
+/// Changeable code is compared with what was translated whenever it is entered, and again here.
 void leave_group(GroupId group);
 
 /// Retires the translations of code that may be about to change or vanish.
@@ -53,6 +53,9 @@ bool is_in_cache(Address code);
 
 /// The program's instruction that `code` stands for, or 0.
 Address source_of(Address code);
+
+/// The number of the register that holds an operand's address for the instruction at `code`, or 0.
+int register_borrowed_at(Address code);
 
 /// By their numbers. The first is a placeholder.
 std::span<const Block> all_blocks();

@@ -181,6 +181,9 @@ class Decoder {
   char take_opcode(Map map, std::uint8_t opcode) {
     map_ = map;
     out_.opcode = opcode;
+    if (map == Map::TwoByte && opcode == 0x78 && !narrow_ && !repeats_) {
+      return 'm';  // vmread. With a prefix it is extrq or insertq.
+    }
     return (map == Map::OneByte ? kOneByteForms : kTwoByteForms)[opcode];
   }
 

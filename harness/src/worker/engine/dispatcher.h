@@ -13,7 +13,7 @@ namespace driftgate::engine {
 
 inline constexpr std::size_t kRedZone = 128;
 
-/// Writable code that direct branches reach from one entry point. 0 stands for all fixed code.
+/// Changeable code that direct branches reach from one entry point. 0 stands for all fixed code.
 using GroupId = std::uint32_t;
 
 enum class ExitKind : std::uint8_t {

@@ -102,19 +102,28 @@ void Emitter::begin(Address source) {
   const std::size_t count = origin_count_.load(std::memory_order_relaxed);
   const bool replaces_last = count != 0 && origins_[count - 1].offset == getSize();
   const std::size_t at = replaces_last ? count - 1 : count;
-  origins_[at] = {static_cast<std::uint32_t>(getSize()), 0, source};
+  origins_[at] = {static_cast<std::uint32_t>(getSize()), 0, 0, source};
   origin_count_.store(at + 1, std::memory_order_release);
 }
 
-Address Emitter::source_of(Address code) const {
+const Emitter::Origin* Emitter::origin_of(Address code) const {
   const Address offset = code - address_of(getCode());
   const std::span origins(origins_, origin_count_.load());
   const auto after = std::ranges::upper_bound(origins, offset, {}, &Origin::offset);
-  if (offset >= kHotBytes || after == origins.begin()) {
-    return 0;
-  }
-  const Origin& origin = *(after - 1);
-  return origin.source + std::min<Address>(offset - origin.offset, origin.copied);
+  return offset >= kHotBytes || after == origins.begin() ? nullptr : &*(after - 1);
+}
+
+Address Emitter::source_of(Address code) const {
+  const Origin* origin = origin_of(code);
+  const Address offset = code - address_of(getCode());
+  return origin == nullptr
+             ? 0
+             : origin->source + std::min<Address>(offset - origin->offset, origin->copied);
+}
+
+int Emitter::register_borrowed_at(Address code) const {
+  const Origin* origin = origin_of(code);
+  return origin != nullptr && address_of(getCode()) + origin->offset == code ? origin->borrowed : 0;
 }
 
 void Emitter::copy_verbatim(Address source, std::size_t bytes) {
@@ -427,6 +436,8 @@ void Emitter::copy_with_far_operand(Address source, const Instruction& instructi
   const Xbyak::Reg64 borrowed(base + (instruction.extends_base ? 8 : 0));
   save(borrowed, kRax);
   mov(borrowed, operand);
+  begin(source);
+  origins_[origin_count_ - 1].borrowed = static_cast<std::uint8_t>(borrowed.getIdx());
   const Address modrm = here() + instruction.modrm_at;
   db(pointer_to<const std::uint8_t>(source), instruction.length);
   write_at<std::uint8_t>(modrm, kModrmBasePlusDisplacement | base |

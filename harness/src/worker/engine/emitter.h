@@ -47,6 +47,8 @@ class Emitter : private Xbyak::CodeGenerator {
   /// The program's instruction that `code` stands for, or 0.
   Address source_of(Address code) const;
 
+  int register_borrowed_at(Address code) const;
+
   /// Says that what follows stands for the instruction at `source`.
   void begin(Address source);
 
@@ -91,12 +93,16 @@ class Emitter : private Xbyak::CodeGenerator {
   /// `copied` bytes at this offset in the cache are those of the program at `source`.
   struct Origin {
     std::uint32_t offset;
-    std::uint32_t copied;
+    std::uint16_t copied;
+    std::uint8_t borrowed;  ///< A register that does not have the program's value here, or 0.
     Address source;
   };
   static constexpr std::size_t kMaxOrigins = kHotBytes / 48;
 
   Emitter(bool attribute, void* memory, Address* tables, Origin* origins);
+
+  /// Null for code that stands for no instruction of the program.
+  const Origin* origin_of(Address code) const;
 
   /// Emits something that seldom runs, away from the rest. Returns where.
   template <class Emit>

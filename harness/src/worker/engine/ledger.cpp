@@ -69,8 +69,7 @@ bool create_ledger() {
   }
   static_cast<void>(std::snprintf(ledger->ledger_setting.data(), ledger->ledger_setting.size(),
                                   "%s=/proc/%d/fd/%ld", kLedgerVariable, ::getpid(), file));
-  return pass_shim_on() &&
-         ::putenv(ledger->ledger_setting.data()) == 0;
+  return pass_shim_on() && ::putenv(ledger->ledger_setting.data()) == 0;
 }
 
 bool join_ledger(const char* const* environment) {

@@ -39,10 +39,10 @@ void add_if_executable(std::string_view line) {
     region.kind = CodeKind::Driver;
   } else if (access[0] != 'r') {
     region.kind = CodeKind::Unreadable;
+  } else if (access[1] == 'w' || access[3] == 's') {
+    region.kind = CodeKind::Writable;  // If it is shared, then through another mapping.
   } else {
-    // A shared mapping can be written through another mapping of the same memory.
-    const bool is_fixed = line.contains('/') && access[1] != 'w' && access[3] != 's';
-    region.kind = is_fixed ? CodeKind::Fixed : CodeKind::Writable;
+    region.kind = line.contains('/') ? CodeKind::Fixed : CodeKind::Generated;
   }
   regions[region_count++] = region;
 }

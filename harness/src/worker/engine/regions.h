@@ -13,12 +13,18 @@ enum class CodeKind : std::uint8_t {
   None,        ///< Nothing executable is mapped there.
   Unreadable,  ///< Mapped for execution alone.
   Fixed,       ///< A file's, which cannot change without a system call that the engine sees.
-  Writable,    ///< It may change at any time, as the output of a JIT compiler does.
+  Generated,   ///< A JIT compiler's, while it is protected from writing.
+  Writable,    ///< It can change at any time.
   // The rest runs natively, with all that it calls, since its cost is no property of the program.
   Shim,
   Clock,   ///< The vDSO, which retries when the kernel updates the time.
   Driver,  ///< The GPU's, which spins while it waits.
 };
+
+/// Such code is translated in groups, which are compared with it on the way in and out.
+inline bool is_changeable(CodeKind kind) {
+  return kind == CodeKind::Generated || kind == CodeKind::Writable;
+}
 
 inline bool runs_natively(CodeKind kind) { return kind >= CodeKind::Shim; }
 

@@ -57,6 +57,15 @@ greg_t& instruction_pointer(void* context) {
   return static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
 }
 
+/// By its number in an instruction. Null for 0: rax is never borrowed for an operand.
+greg_t* saved_register(void* context, int number) {
+  constexpr std::array kByNumber{REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                 REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                 REG_R12, REG_R13, REG_R14, REG_R15};
+  return number == 0 ? nullptr
+                     : &static_cast<ucontext_t*>(context)->uc_mcontext.gregs[kByNumber[number]];
+}
+
 /// Makes the interrupted thread go on under the engine, at the address that `context` has.
 void redirect(Thread& thread, void* context) {
   thread.scratch.target =
@@ -96,6 +105,9 @@ void on_signal(int signal, siginfo_t* info, void* context) {
     info->si_addr = pointer_to<void>(shown);
   }
   const bool jumped_nowhere = std::exchange(thread->bad_target, 0) == interrupted;
+  greg_t* borrowed = saved_register(context, source != 0 ? register_borrowed_at(interrupted) : 0);
+  const greg_t operand =
+      borrowed == nullptr ? 0 : std::exchange(*borrowed, static_cast<greg_t>(thread->scratch.rax));
 
   run_handler(*thread, signal, info, context);
 
@@ -103,6 +115,9 @@ void on_signal(int signal, siginfo_t* info, void* context) {
     redirect(this_thread(), context);
   } else {
     next = static_cast<greg_t>(interrupted);
+    if (borrowed != nullptr) {
+      this_thread().scratch.rax = static_cast<std::uint64_t>(std::exchange(*borrowed, operand));
+    }
   }
 }
 
@@ -140,27 +155,32 @@ void for_each_native_thread(Visit visit) {
 
 }  // namespace
 
-void wrap_handler(int signal) {
-  SignalAction action{};
-  const bool is_function = exchange_action(signal, nullptr, &action) == 0 &&
-                           action.handler != address_of(SIG_DFL) &&
-                           action.handler != address_of(SIG_IGN);
-  if (is_function && action.handler != address_of(&on_signal)) {
+Address program_handler(int signal) {
+  return signal >= 1 && signal <= kLastSignal ? handlers[signal].load() : 0;
+}
+
+void wrap(int signal, SignalAction& action) {
+  const bool is_function =
+      action.handler != address_of(SIG_DFL) && action.handler != address_of(SIG_IGN);
+  if (is_function && action.handler != address_of(&on_signal) && signal >= 1 &&
+      signal <= kLastSignal) {
     handlers[signal] = std::exchange(action.handler, address_of(&on_signal));
-    exchange_action(signal, &action, nullptr);
   }
 }
 
 void wrap_all_handlers() {
   for (int signal = 1; signal <= kLastSignal; ++signal) {
-    wrap_handler(signal);
+    SignalAction action{};
+    exchange_action(signal, nullptr, &action);
+    wrap(signal, action);
+    if (action.handler == address_of(&on_signal)) {
+      exchange_action(signal, &action, nullptr);
+    }
   }
 }
 
-void unwrap(int signal, SignalAction& action) {
-  if (action.handler == address_of(&on_signal)) {
-    action.handler = handlers[signal];
-  }
+void unwrap(SignalAction& action, Address handler) {
+  action.handler = action.handler == address_of(&on_signal) ? handler : action.handler;
 }
 
 bool is_end_of_handler(Address address) { return address == address_of(&driftgate_end_of_handler); }

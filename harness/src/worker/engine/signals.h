@@ -17,12 +17,15 @@ struct SignalAction {
   std::uint64_t mask;
 };
 
-/// Puts the engine in front of the handler that the program has installed for `signal`, if any.
-void wrap_handler(int signal);
+/// The handler that the program has last installed for `signal`.
+Address program_handler(int signal);
+
+/// Puts the engine in front of the handler in `action`, if it has one.
+void wrap(int signal, SignalAction& action);
 void wrap_all_handlers();
 
-/// Makes what the kernel says of `signal` name the program's handler, not the engine's.
-void unwrap(int signal, SignalAction& action);
+/// Makes what the kernel has said name the program's `handler`, not the engine's.
+void unwrap(SignalAction& action, Address handler);
 
 /// Whether a return to `address` ends a handler, and so leaves the cache.
 bool is_end_of_handler(Address address);

@@ -72,15 +72,31 @@ void count(long number) {
 // ---- Code that changes
 
 /// Runs before the call, so that no thread meets old translations of new code, and again after it,
-/// in case another thread has read the mappings in between.
-void retire_remapped_code(long number, const Registers& registers) {
+/// in case another thread has read the mappings in between. Returns whether it is such a call.
+bool retire_remapped_code(long number, const Registers& registers) {
   const bool replaces = number == SYS_mmap && (registers.r10 & MAP_FIXED) != 0;
-  if (replaces || number == SYS_munmap || number == SYS_mprotect || number == SYS_pkey_mprotect ||
-      number == SYS_mremap) {
+  const bool remaps = replaces || number == SYS_munmap || number == SYS_mprotect ||
+                      number == SYS_pkey_mprotect || number == SYS_mremap;
+  if (remaps) {
     retire_code(registers.rdi, registers.rdi + ((registers.rsi + kPage - 1) & ~(kPage - 1)));
   }
   if (number == SYS_mremap && (registers.r10 & MREMAP_FIXED) != 0) {
     retire_code(registers.r8, registers.r8 + registers.rdx);
+  }
+  return remaps;
+}
+
+// ---- Signal handlers
+
+/// The kernel gets a copy of the action, so the program's handler never runs natively.
+void before_sigaction(Scratch& scratch, Registers& registers) {
+  const auto signal = static_cast<int>(registers.rdi);
+  scratch.own_argument = registers.rsi;
+  scratch.earlier_handler = program_handler(signal);
+  if (registers.rsi != 0 && owns_this_memory()) {
+    scratch.action = *pointer_to<const SignalAction>(registers.rsi);
+    wrap(signal, scratch.action);
+    registers.rsi = address_of(&scratch.action);
   }
 }
 
@@ -203,13 +219,16 @@ Address before_system_call(const Exit& exit, Registers& registers) {
     case SYS_execve:
     case SYS_execveat:
       count(number);
-      thread.scratch.own_environment = environment_argument(number, registers);
+      thread.scratch.own_argument = environment_argument(number, registers);
       before_exec(thread, environment_argument(number, registers));
       break;
     case SYS_exit:
     case SYS_exit_group:
       count(number);
       detach(thread);
+      break;
+    case SYS_rt_sigaction:
+      before_sigaction(thread.scratch, registers);
       break;
     case SYS_rt_sigreturn:
       resume_under_engine(registers.stack_pointer());
@@ -245,15 +264,15 @@ Address after_system_call(const Exit& exit, Registers& registers) {
   if (exit.kind != ExitKind::AfterSystemCall) {
     after_clone_in_parent(number, result, registers);
   } else if (is_exec) {  // It has failed.
-    environment_argument(number, registers) = scratch.own_environment;
+    environment_argument(number, registers) = scratch.own_argument;
     forget_awaited_program();
-  } else if (number == SYS_rt_sigaction && result == 0) {
-    if (registers.rdx != 0) {
-      unwrap(static_cast<int>(registers.rdi), *pointer_to<SignalAction>(registers.rdx));
+  } else if (number == SYS_rt_sigaction) {
+    registers.rsi = scratch.own_argument;
+    if (result == 0 && registers.rdx != 0) {
+      unwrap(*pointer_to<SignalAction>(registers.rdx), scratch.earlier_handler);
     }
-    wrap_handler(static_cast<int>(registers.rdi));
-  } else {
-    retire_remapped_code(number, registers);
+  } else if (retire_remapped_code(number, registers)) {
+    return code_to_jump_to(exit.target);  // The thread may be inside a group that is now retired.
   }
   return has_lost_track() ? exit.target : exit.code;
 }

@@ -24,6 +24,7 @@ Thread* make_thread() {
     return nullptr;
   }
   thread->self = thread;
+  thread->inherited = slot->total();
   threads[thread_count] = thread;
   ++thread_count;
   return thread;
@@ -53,6 +54,8 @@ Thread* attach_thread() {
 }
 
 void detach(Thread& thread) { thread.slot.thread = 0; }
+
+bool owns_this_memory() { return own_process_id() == owner; }
 
 std::span<Thread* const> all_threads() { return std::span(threads).first(thread_count); }
 

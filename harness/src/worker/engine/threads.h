@@ -9,6 +9,7 @@
 
 #include "worker/engine/call_log.h"
 #include "worker/engine/ledger.h"
+#include "worker/engine/signals.h"
 
 namespace driftgate::engine {
 
@@ -22,13 +23,16 @@ struct Scratch {
   Address native_return;  ///< Where the function that runs natively was called from.
   std::uint64_t repeats;  ///< rcx before a string instruction.
   long system_call;
-  bool may_sleep;  ///< Whether that call was given any time to wait.
-  Address own_environment;  ///< What the program passed to an exec that is under way.
+  bool may_sleep;              ///< Whether that call was given any time to wait.
+  std::uint64_t own_argument;  ///< What the program passed to it, where the engine passes another.
+  SignalAction action;         ///< The engine's argument to rt_sigaction.
+  Address earlier_handler;     ///< The program's, before that call.
 };
 
 struct Thread {
   Slot slot;  ///< The same page as one of the ledger's.
   Thread* self;
+  std::uint64_t inherited;  ///< What the slot had counted for processes that are gone.
   Scratch scratch;
   Address bad_target;  ///< The last address that it jumped to natively, to fault there.
   bool has_read_clock;
@@ -56,6 +60,9 @@ Thread* attach_thread();
 
 /// Keeps the state, and its counts, for a later thread.
 void detach(Thread& thread);
+
+/// False in the child of a vfork, which lives in its parent's memory.
+bool owns_this_memory();
 
 /// All states that this process has made, in use or not.
 std::span<Thread* const> all_threads();

@@ -58,7 +58,7 @@ std::span<Thread* const> threads_in_scope() {
 std::uint64_t own_instructions() {
   std::uint64_t sum = 0;
   for (const Thread* thread : threads_in_scope()) {
-    sum += thread->slot.total();
+    sum += thread->slot.total() - thread->inherited;
   }
   return sum;
 }
@@ -203,8 +203,8 @@ void close_window(std::int64_t weight) {
   totals.instructions += weight * own;
   if (state->scope == Scope::Everything) {
     const std::uint64_t all = all_instructions() - state->all_at_opening;
-    const bool has_children = std::ssize(all_threads()) != ledger->slots_used;
-    const std::int64_t in_children = has_children ? static_cast<std::int64_t>(all) - own : 0;
+    const std::int64_t in_children =
+        std::max<std::int64_t>(static_cast<std::int64_t>(all) - own, 0);
     totals.instructions += weight * in_children;
     totals.in_children += weight * in_children;
     totals.may_see_time |= state->caller->has_read_clock ||
