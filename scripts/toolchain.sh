@@ -57,7 +57,7 @@ torch_config_in() {
 }
 
 has_gpu() {
-  nvidia-smi -L 2>/dev/null | grep -q '^GPU'
+  nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null # With -q, a SIGPIPE could fail the pipeline.
 }
 
 case ${DRIFTGATE_TORCH:-} in

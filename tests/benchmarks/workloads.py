@@ -7,6 +7,7 @@ import argparse
 import json
 import shutil
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -78,6 +79,18 @@ def per_call(work):
         print(f"{name}: {cost['valgrind'] / cost['translation']:.0f} times quicker")
 
 
+def memory(work):
+    """What counting adds to the peak of the largest process."""
+    waits = "import os, sys; print(os.wait4(os.spawnvp(os.P_NOWAIT, 'env', sys.argv), 0)[2][2])"
+    for case in ("pointwise/add", *(f"network/{name}/device=cpu" for name in NETWORKS)):
+        command = [sys.executable, "-c", waits, "driftgate", "measure", "--build", BUILD]
+        timed, counted = (
+            int(run(*command, "--case", case, "--metrics", metric).stdout.split()[-1]) / 1024
+            for metric in ("time", "instructions")
+        )
+        print(f"{case}: {counted:.0f} MB when counted, {timed:.0f} MB when timed")
+
+
 def slow(work):
     project = Project("slow", work)
     project.compile()
@@ -89,7 +102,7 @@ def slow(work):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (model, shipped, per_call, slow)}
+    parts = {part.__name__: part for part in (model, shipped, per_call, memory, slow)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     for name in parser.parse_args().parts:
