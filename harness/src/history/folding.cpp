@@ -18,9 +18,9 @@ bool comes_before(const Row& first, const Row& second) {
   };
   const auto order = key(first) <=> key(second);
   // Not by row id alone, which depends on the order of merging.
-  return order != 0 ? order < 0
-                    : std::tie(first.value, first.verdict, first.run) <
-                          std::tie(second.value, second.verdict, second.run);
+  return std::is_neq(order) ? std::is_lt(order)
+                            : std::tie(first.value, first.verdict, first.run) <
+                                  std::tie(second.value, second.verdict, second.run);
 }
 
 bool is_rerun(const Row& first, const Row& second) {

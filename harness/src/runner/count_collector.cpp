@@ -92,7 +92,8 @@ class CountCollector final : public Collector {
     // Only the first process may end early. The others must count the same calls as it has.
     for (const gate::Expectation& expected : compared_) {
       const std::string& metric = expected.metric->name;
-      if (expected.baseline->better == Better::Lower && calls_.at(metric) == pass.calls &&
+      if (expected.baseline && expected.baseline->better == Better::Lower &&
+          calls_.at(metric) == pass.calls &&
           std::ranges::none_of(
               pass.metrics, [&](const auto& one) { return book()[one].measurement.has_value(); })) {
         pass.ceilings[metric] = gate::ceiling_of(*expected.baseline, expected.limits);
@@ -119,7 +120,8 @@ class CountCollector final : public Collector {
   bool is_about_to_fail(const gate::Expectation& expected) const {
     const gate::Evidence& evidence = book()[expected.metric->name];
     const MetricOutcome outcome = gate::judge(expected, evidence);
-    return outcome.now && outcome.now->method == expected.baseline->method && outcome.settled &&
+    return outcome.now && outcome.baseline && outcome.now->method == outcome.baseline->method &&
+           outcome.settled &&
            (outcome.verdict == Verdict::Regressed || outcome.verdict == Verdict::Stale);
   }
 

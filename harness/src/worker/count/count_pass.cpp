@@ -1,6 +1,7 @@
 #include "worker/count/count_pass.h"
 
 #include <cstdlib>
+#include <memory>
 #include <optional>
 
 #include "core/measurement.h"
@@ -88,7 +89,7 @@ class HostCounts {
       engine_->settle();
       engine_->clear();
     }
-    tally_.emplace();
+    tally_ = std::make_unique<Tally>();
     calls_ = 0;
     started_ = steady_seconds();
   }
@@ -197,7 +198,7 @@ class HostCounts {
   const Subject* subject_;
   const protocol::RunPass* request_;
   std::optional<EngineCounter> engine_;
-  std::optional<Tally> tally_;
+  std::unique_ptr<Tally> tally_;
   int calls_ = 0;
   double started_ = 0;
 };

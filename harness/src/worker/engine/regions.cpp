@@ -21,8 +21,8 @@ constinit std::array<char, 1U << 16U> text{};
 /// A line is "begin-end rwxp offset device inode path".
 void add_if_executable(std::string_view line) {
   Region region{};
-  const char* end = line.data() + line.size();
-  const char* dash = std::from_chars(line.data(), end, region.begin, 16).ptr;
+  const char* end = line.end();
+  const char* dash = std::from_chars(line.begin(), end, region.begin, 16).ptr;
   const char* space = std::from_chars(dash + 1, end, region.end, 16).ptr;
   const std::string_view access(space + 1, 4);
   if (access[2] != 'x' || region_count == regions.size()) {
@@ -59,7 +59,7 @@ void read_mappings() {
        (size = system_call(SYS_read, file, text.data() + kept, text.size() - kept)) > 0;) {
     std::string_view rest(text.data(), kept + static_cast<std::size_t>(size));
     for (std::size_t end = 0; (end = rest.find('\n')) != std::string_view::npos;) {
-      add_if_executable({rest.data(), end});
+      add_if_executable({rest.begin(), end});
       rest.remove_prefix(end + 1);
     }
     kept = rest.size();

@@ -158,7 +158,7 @@ void before_exec(Thread& thread, std::uint64_t& environment) {
   const std::array<const char*, 2> own{ledger->preload_setting.data(),
                                        ledger->ledger_setting.data()};
   const auto name_of = [](std::string_view setting) {
-    return std::string_view(setting.data(), std::min(setting.find('='), setting.size()));
+    return std::string_view(setting.begin(), std::min(setting.find('='), setting.size()));
   };
   const std::span room(thread.exec_environment);
   std::ranges::copy(own, room.begin());

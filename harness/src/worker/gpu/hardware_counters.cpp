@@ -63,8 +63,7 @@ Readings counter_readings(std::vector<std::string> metrics, const CounterReader&
       // Not every chip has every standard metric. That is no fault of the case, as a wrong name is.
       const auto lacking = std::ranges::find_if(metrics, [&](const std::string& metric) {
         return standard_names().contains(metric) &&
-               std::string_view(unknown.what()).find("no metric " + cupti_name(metric) + ";") !=
-                   std::string_view::npos;
+               std::string_view(unknown.what()).contains("no metric " + cupti_name(metric) + ";");
       });
       if (lacking == metrics.end()) {
         give_up(ReadingStatus::Failed, unknown.what());
