@@ -63,7 +63,8 @@ TEST_CASE("the shipped cases have the stepper's count at every address") {
       std::println("too long, or different: {}", spec.name);
     }
   }
-  CHECK(compared > 0);
+  // The engine itself says what is too long, so none of the usual cases may be.
+  CHECK((text_knob("CASES").empty() ? compared == 16 : compared > 0));
 }
 
 }  // namespace driftgate::test

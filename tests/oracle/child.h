@@ -11,6 +11,7 @@
 #include <memory>
 #include <new>
 
+#include "core/descriptor.h"
 #include "worker/engine/kernel.h"
 
 namespace driftgate::test {
@@ -25,9 +26,13 @@ using Mapped = std::unique_ptr<T, Unmap>;
 
 /// Starts as all zeros.
 template <class T>
-Mapped<T> map(int flags, engine::Address hint = 0) {
+Mapped<T> map(int flags, engine::Address hint = 0, bool as_file = false) {
+  const Descriptor file(as_file ? ::memfd_create("code", MFD_CLOEXEC) : -1);
+  if (as_file && ::ftruncate(file.get(), sizeof(T)) != 0) {
+    throw std::bad_alloc();
+  }
   void* memory = ::mmap(engine::pointer_to<void>(hint), sizeof(T), PROT_READ | PROT_WRITE,
-                        flags | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                        flags | (as_file ? 0 : MAP_ANONYMOUS) | MAP_NORESERVE, file.get(), 0);
   if (memory == MAP_FAILED) {
     throw std::bad_alloc();
   }

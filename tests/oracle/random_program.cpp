@@ -440,7 +440,9 @@ class Generator : private Xbyak::CodeGenerator {
 Mapped<ProgramImage> random_program(unsigned seed) {
   // Beside the code cache, as a library is; out of its reach; and at an address of 32 bits.
   constexpr std::array<Address, 3> kPlaces{0, Address{1} << 44U, Address{1} << 30U};
-  auto image = map<ProgramImage>(MAP_PRIVATE, kPlaces.at(seed % kPlaces.size()));
+  // The engine takes a file's code for a library's, and other code for a JIT compiler's.
+  const bool as_file = seed % 5 != 0;
+  auto image = map<ProgramImage>(MAP_PRIVATE, kPlaces.at(seed % kPlaces.size()), as_file);
   Generator(*image, seed).generate();
   return image;
 }

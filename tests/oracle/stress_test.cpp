@@ -29,7 +29,11 @@ constexpr int kRunsByThreads = kWaves * kThreads * 3;
 struct Maze : Xbyak::CodeGenerator {
   static constexpr std::int64_t kInstructionsInPiece = 11;
 
-  Maze(int pieces, bool writable) : CodeGenerator(std::size_t{64} << 10U) {
+  using Room = std::array<char, std::size_t{64} << 10U>;
+
+  /// Its code is a file's, as a library's is, and stays for the life of the process.
+  Maze(int pieces, bool writable)
+      : CodeGenerator(sizeof(Room), map<Room>(MAP_PRIVATE, 0, true).release()) {
     for (int made = 0; made < pieces; ++made) {
       Xbyak::Label callee;
       Xbyak::Label taken;

@@ -197,6 +197,8 @@ Block* translate(Address address, GroupId group) {
     id = new_block(address, next - address, listing->count);
     if (group != 0) {
       join_group(id, group);
+      emitter->begin(address);
+      tables->blocks[id].code = emitter->divertible_start();
     }
     if (!emit_block(address, group, id)) {
       break;
@@ -320,10 +322,8 @@ void retire_page(Address page, Address begin, Address end) {
     const BlockId next = block.next_in_page;
     if (block.address >= end || block.address + std::max<Address>(block.bytes, 1) <= begin) {
       block.next_in_page = std::exchange(kept, id);
-    } else if (block.group != 0) {
-      tables->groups[block.group].is_retired = true;
-      tables->by_address.set(block.address, 0, 0);
     } else if (has_room()) {
+      tables->groups[block.group].is_retired = true;
       tables->by_address.set(block.address, 0, 0);
       emitter->divert(block.code, block.address);
     }

@@ -244,6 +244,15 @@ void Emitter::emit_miss(ExitKind kind, GroupId group) {
   emit_exit({.group = group, .kind = kind});
 }
 
+/// One instruction, which one aligned store replaces.
+Address Emitter::divertible_start() {
+  constexpr std::size_t kWord = sizeof(std::uint64_t);
+  nop((kWord - (getSize() % kWord)) % kWord);
+  const Address start = here();
+  nop(kWord);
+  return start;
+}
+
 void Emitter::divert(Address code, Address source) {
   const Address stub = exit_stub({.target = source, .kind = ExitKind::Branch});
   constexpr unsigned kJumpBits = 40;

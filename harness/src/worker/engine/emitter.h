@@ -82,6 +82,9 @@ class Emitter : private Xbyak::CodeGenerator {
   /// Makes the jump that Exit::code names go to `code`. Other threads may be executing it.
   static void patch(Address displacement, Address code);
 
+  /// Starts a block so that it can be diverted while other threads run it. Returns where.
+  Address divertible_start();
+
   /// Makes a block's code hand over to the dispatcher, to find another translation of `source`.
   void divert(Address code, Address source);
 

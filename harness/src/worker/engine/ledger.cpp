@@ -87,11 +87,13 @@ bool join_ledger(const char* const* environment) {
 }
 
 void note_loss(int process, const char* cause) {
-  if (int earlier = 0; ledger->lost_by.compare_exchange_strong(earlier, process)) {
+  const int earlier = ledger->lost_by;
+  if (earlier == 0 || (!exists(earlier) && exists(process))) {
     auto& text = ledger->lost_because;
     text[std::string_view(cause).copy(text.data(), text.size() - 1)] = '\0';
+    ledger->lost_by = process;
   } else if (earlier != process && exists(process)) {
-    ledger->lost_by = exists(earlier) ? Ledger::kSeveral : process;
+    ledger->lost_by = Ledger::kSeveral;
   }
 }
 

@@ -22,6 +22,7 @@ struct WindowState {
   bool attribute;
   Thread* caller;  ///< Of all these functions. Null if it could not be attached.
   Scope scope;
+  int waits_in_vain;
   Totals totals;
   std::uint64_t all_at_opening;
   std::uint64_t own_at_opening;
@@ -150,12 +151,14 @@ void watch_thread(int thread) { watch(thread, cpu_time_of_thread); }
 void watch_process(int process) { watch(process, cpu_time_of_process); }
 
 void settle() {
-  // The pauses grow, to three seconds in all.
-  constexpr unsigned kRounds = 265;
-  for (unsigned round = 0; round <= kRounds && !has_lost_track(); ++round) {
+  // The pauses grow, to three seconds in all. Threads that keep handing work to each other are
+  // never still, so after two such waits in vain the limit is 36 ms.
+  const unsigned rounds = state->waits_in_vain < 2 ? 265 : 60;
+  for (unsigned round = 0; round <= rounds && !has_lost_track(); ++round) {
     // One thread may wake another after that has been looked at, so all must have stood still.
     const std::uint64_t before = instructions_without_spinning();
-    if (!others_are_busy(round == kRounds) && instructions_without_spinning() == before) {
+    state->waits_in_vain += round == rounds ? 1 : 0;
+    if (!others_are_busy(round == rounds) && instructions_without_spinning() == before) {
       return;
     }
     ::usleep(round * round / 2);
@@ -167,7 +170,9 @@ void open_window(Scope scope) {
   if (has_lost_track()) {
     return;
   }
-  for_each_uncounted_program(watch_if_alive);
+  if (scope == Scope::Everything) {
+    for_each_uncounted_program(watch_if_alive);
+  }
   for (Outsider& outsider : outsiders()) {
     outsider.at_opening = outsider.cpu_time(outsider.id);
   }
