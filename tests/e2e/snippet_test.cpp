@@ -87,6 +87,7 @@ TEST_CASE("an installation and a build serve a compiler that is older than their
   OutsideProject here;
   here.environment["DRIFTGATE_CACHE"] = here.path("cache");
   here.environment["CXX"] = "/usr/bin/g++";
+  here.environment["COMPILER_PATH"] = "/usr/bin";  // Its own linker, not the first in the path.
   CHECK_THAT(here.must(plain("a / 7", "int a = 3;")), has("snippet/stmt=a / 7"));
   here.install();
   CHECK_THAT(here.must(plain("a / 7", "int a = 3;")), has("snippet/stmt=a / 7"));
@@ -126,7 +127,7 @@ TEST_CASE("a libtorch worker leaves nothing in /dev/shm") {
   const Standalone here;
   here.must(
       "driftgate snippet --metrics time,allocations --threads 2 --global-setup '#include "
-      "<fstream>' "
+      "<fstream>\n#include <unistd.h>' "
       R"(--setup 'std::ofstream("pids", std::ios::app) << "_" << getpid() << "_\n";' --stmt 'torch::ones({1})')");
   CHECK(split(read_file(here.path("pids")), '\n').size() == 3);
   CHECK(here.run("ls /dev/shm | grep -F -f pids").output.empty());
@@ -136,7 +137,7 @@ TEST_CASE("a task tree runs every item on both pools, and a task that throws is 
   const Standalone here;
   const std::string tree =
       "driftgate snippet --metrics time --processes 1 --global-setup '#include "
-      "<driftgate/torch/task_tree.h>' "
+      "<driftgate/torch/task_tree.h>\n#include <unistd.h>' "
       "--setup 'std::atomic<int> done = 0; const bool fails = getenv(\"FAILS\");"
       "  driftgate::TaskTree tree(4, 8, [&, x = torch::ones({20000})] { x.exp(); usleep(300); "
       "TORCH_CHECK(++done != 77 || !fails, \"bad item\"); });' "
