@@ -75,7 +75,7 @@ TEST_CASE("CUPTI uses the counter library that it came with") {
   std::ifstream maps("/proc/self/maps");
   for (std::string line; std::getline(maps, line);) {
     for (const char* library : {"/libcupti.so", "/libnvperf_host.so"}) {
-      if (line.find(library) != std::string::npos) {
+      if (line.contains(library)) {
         folders[library].insert(std::filesystem::path(line.substr(line.find('/'))).parent_path());
       }
     }
