@@ -21,6 +21,7 @@ SIZES = range(1170, 1190)
 def peer_timer(statement, setup):
     """Times the peer's count of one call. Its compile, in the first run, is left out."""
     os.environ["CXX"] = "/usr/bin/g++"  # Its code is loaded beside the system's C++ library.
+    os.environ["COMPILER_PATH"] = "/usr/bin"
     from torch.utils.benchmark import Language, Timer
 
     timer = Timer(statement, setup, language=Language.CPP, timer=time.perf_counter)

@@ -15,6 +15,7 @@ SETUP = "auto x = torch::ones({4, 4});"
 
 def peer(statement):
     os.environ["CXX"] = "/usr/bin/g++"  # Its code is loaded beside the system's C++ library.
+    os.environ["COMPILER_PATH"] = "/usr/bin"
     from torch.utils.benchmark import Language, Timer
 
     start = time.perf_counter()
