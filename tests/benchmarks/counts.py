@@ -94,7 +94,8 @@ def overhead_suite(work, runs):
         for i in range(runs)
     ]
     series = {}
-    trend = run("driftgate", "trend", "*", "--last", runs, "--json", "--db", database, cwd=ROOT)
+    query = ["driftgate", "trend", "*", "--last", runs, "--dirty", "--json", "--db", database]
+    trend = run(*query, cwd=ROOT)
     for point in json.loads(trend.stdout):
         series.setdefault((point["case_name"], point["metric"]), set()).add(point["value"])
     moved = {name: values for name, values in series.items() if len(values) > 1}
