@@ -285,7 +285,7 @@ DRIFTGATE_CASE("placed_table") {
 /// SLOWED stands for a busy core: it makes each call take longer with no more instructions.
 DRIFTGATE_CASE("flushes") {
   using Clock = std::chrono::steady_clock;
-  bench.run([last = Clock::now(), period = 60'000us / knob("SLOWED", 1),
+  bench.run([last = Clock::now(), period = 120'000us / knob("SLOWED", 1),
              turns = changed() ? 80'000U : 8000U]() mutable {
     spin(turns);
     if (Clock::now() - last > period) {

@@ -128,7 +128,7 @@ TEST_CASE("work that is due by the clock is not red when the machine is slow, or
   for (const char* variables : {"SLOWED=6", "SLOWED=1"}) {
     const Ran ran = project.gate("flushes", variables);
     CAPTURE(ran.output);
-    CHECK((ran.exit == 0 || ran.output.contains("it depends on elapsed time")));
+    CHECK((ran.exit == 0 || ran.output.contains("flushes: inconclusive")));
     CHECK_THAT(ran.output, !has("flushes: regressed") && !has("flushes: stale"));
   }
   CHECK(project.gate("flushes", "SLOWED=2 CHANGED=1").exit == 1);

@@ -153,19 +153,26 @@ bool follows_the_clock(const Measurement& baseline, const Measurement& now, cons
   const Band band(baseline);
   const double threshold = threshold_for(baseline, limits);
   const auto [least, most] = std::ranges::minmax(now.samples);
+  const double last = now.samples.back();  // The slowdown is measured against its process.
   // The extra work took time too, which is no part of the delay that caused it.
-  const double more_work = std::max(held_up.count / std::max(most, 1.0), 1.0);
+  const double more_work = std::max(held_up.count / std::max(last, 1.0), 1.0);
   const double extra_time = std::max(held_up.slowdown / more_work, kLeastSlowdown) - 1;
   // Work that is due every so often grows with the time, and a spinning wait shrinks. A count that
   // only falls back to the baseline has taken another path.
-  const double due = std::max(held_up.count - most, 0.0) / extra_time;
+  const double due = std::max(held_up.count - last, 0.0) / extra_time;
   const double spun = held_up.count < std::min(least, band.low) - threshold
                           ? (least - held_up.count) * (1 + (1 / extra_time))
                           : 0;
-  // A rise can be all of that part, which a few events give only roughly. For a fall, the
-  // baseline's machine may have been several times slower.
-  return most > band.high ? most - band.high <= threshold + (1.5 * (due + spun))
-                          : band.low - most <= 4 * (due + spun);
+  if (most <= band.high + threshold) {
+    return most < band.low &&
+           band.low - most <= 4 * (due + spun);  // The baseline's machine may have been far slower.
+  }
+  // The smallest rise is the one that counts. A few events give that part only roughly.
+  double risen = most;
+  for (const double sample : now.samples) {
+    risen = sample > band.high + threshold ? std::min(risen, sample) : risen;
+  }
+  return risen - band.high - threshold <= 2 * (due + spun);
 }
 
 bool is_loose(const Measurement& baseline, const Limit& threshold) {

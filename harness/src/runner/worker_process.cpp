@@ -19,7 +19,9 @@ namespace {
 constexpr std::size_t kKeptOutputBytes = 4096;
 constexpr double kStartUpSeconds = 60;
 constexpr long kBetweenPausesNs = 250'000;
-constexpr std::chrono::milliseconds kPause{1};
+/// A pause is so many times as long as the run before it, which on a busy machine is a whole slice.
+constexpr double kPauseFactor = 4;
+constexpr double kLongestPauseSeconds = 0.05;
 
 }  // namespace
 
@@ -79,13 +81,15 @@ std::optional<std::string> WorkerProcess::next_line(double timeout_seconds) {
     const bool ended = process_->status().has_value();
     std::array<pollfd, 2> sources{
         {{closed_ ? -1 : channel_.fd(), POLLIN, 0}, {process_->output_fd(), POLLIN, 0}}};
-    const bool pauses = pauses_left_ > 0 && stage_ == "body";
+    const bool pauses = seconds_to_pause_ > 0 && stage_ == "body";
     const long patience_ns = closed_ || pauses ? kBetweenPausesNs : 100'000'000;
     const timespec patience{0, ended ? 0 : patience_ns};
     if (::ppoll(sources.data(), sources.size(), &patience, nullptr) == 0 && pauses) {
-      --pauses_left_;
       process_->signal(SIGSTOP);
-      std::this_thread::sleep_for(kPause);
+      const double pause = std::min(kPauseFactor * since_pause_.seconds(), kLongestPauseSeconds);
+      std::this_thread::sleep_for(std::chrono::duration<double>(pause));
+      seconds_to_pause_ -= pause;
+      since_pause_ = {};
       process_->signal(SIGCONT);
     }
     check_interrupt();

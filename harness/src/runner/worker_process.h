@@ -7,6 +7,7 @@
 #include "core/channel.h"
 #include "core/error.h"
 #include "core/protocol.h"
+#include "core/stopwatch.h"
 #include "runner/process.h"
 
 namespace driftgate::runner {
@@ -45,7 +46,7 @@ class WorkerProcess {
 
   /// Keeps stopping it while it runs its body, which then takes about five times as long, or at
   /// most six seconds more.
-  void hold_up() { pauses_left_ = kPauses; }
+  void hold_up() { seconds_to_pause_ = 6; }
 
   pid_t pid() const { return process_->pid(); }
 
@@ -53,8 +54,6 @@ class WorkerProcess {
   void await_exit(double timeout_seconds);
 
  private:
-  static constexpr int kPauses = 5000;
-
   protocol::Reply next_reply(double timeout_seconds);
   /// Nothing if the worker has exited.
   std::optional<std::string> next_line(double timeout_seconds);
@@ -67,7 +66,8 @@ class WorkerProcess {
   bool greeted_ = false;
   bool closed_ = false;
   bool frozen_ = false;
-  int pauses_left_ = 0;
+  double seconds_to_pause_ = 0;
+  Stopwatch since_pause_;
 };
 
 }  // namespace driftgate::runner
